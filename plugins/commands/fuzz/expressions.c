@@ -111,8 +111,9 @@ static const rule rules[] = {
     {"all(lessThan(uvec2($u, $u), uvec2($u, $u)))", 2, BOOL, 0, 0, 0},
 
     /* Floats are exact in any order of operations, fused or not, even as halves. Plain values are
-     * multiples of 1/2 below 16, and products are multiples of 1/4 below 512. The sign of a zero is
-     * never seen. */
+     * multiples of 1/2 below 16, and products are multiples of 1/4 below 512. Vulkan lets any
+     * operation, even abs, give a zero either sign, so a rule that shows a float's bits masks the
+     * sign off as an integer. */
     {"($T + $T)", 12, FLOAT, 0, 0, PRODUCT},
     {"($T - $T)", 8, FLOAT, 0, 0, PRODUCT},
     {"($T * $T)", 12, FLOAT, 0, 0, PRODUCT},
@@ -142,8 +143,8 @@ static const rule rules[] = {
     {"@T(int($Y * @X(4)))", 6, INT32 | INT64, FLOAT, 0, 0},
     {"@T(abs($X))", 2, INTEGER, FLOAT, 0, 0},
     {"@T($X)", 2, SIGNED, FLOAT, 0, 0},
-    {"floatBitsToUint(abs($f * $f))", 2, U32, 0, USES_FLOATS, 0},
-    {"packHalf2x16(abs(vec2($f, $f)))", 1, U32, 0, USES_FLOATS, 0},
+    {"(floatBitsToUint(abs($f * $f)) & 0x7fffffffu)", 2, U32, 0, USES_FLOATS, 0},
+    {"(packHalf2x16(abs(vec2($f, $f))) & 0x7fff7fffu)", 1, U32, 0, USES_FLOATS, 0},
     {"unpackHalf2x16(packHalf2x16(vec2($f, $f))).y", 2, F32, 0, 0, 0},
     {"@T(float($T >> 8))", 1, INT32, 0, USES_FLOATS, 0},
     {"@T(double($T))", 1, INT32, 0, USES_FLOATS | USES_WIDE, 0},
