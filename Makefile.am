@@ -11,9 +11,11 @@ AM_CFLAGS = -std=c11 -fvisibility=hidden -fno-semantic-interposition -fno-plt -f
 	-Wwrite-strings $(WERROR)
 
 # A plugin finds the libraries two folders up once it is installed, and in .libs before.
-# With two segments instead of four it loads faster, and a pipeline has dozens.
+# With two segments instead of four it loads faster.
 MODULE_LDFLAGS = -module -avoid-version -shared -Wl,--no-undefined -Wl,-z,noseparate-code \
 	-Wl,-rpath,'$$ORIGIN/../..:$$ORIGIN/../../.libs'
+# A pipeline has dozens of passes, and the C++ start-up code would cost each of them a page fault.
+PASS_LDFLAGS = $(MODULE_LDFLAGS) -Wc,-nostartfiles
 LIBRARY_LDFLAGS = -Wl,-Bsymbolic-functions -Wl,-rpath,'$$ORIGIN'
 PASS_LIBS = libwavesmith-kit.la libwavesmith.la
 # Passes that only the tests load stay in the build tree, but libtool makes a shared object only of

@@ -1,22 +1,12 @@
 #include "../support/support.h"
+#include "bump.h"
 
 #include <string.h>
-
-/* ASan sees only whole chunks, unless it is told which bytes are in use and gaps lie between. */
-#if defined(__SANITIZE_ADDRESS__) || g_macro__has_feature(address_sanitizer)
-#include <sanitizer/asan_interface.h>
-#define GAP_BYTES 32
-#else
-#define ASAN_POISON_MEMORY_REGION(start, bytes) ((void)0)
-#define ASAN_UNPOISON_MEMORY_REGION(start, bytes) ((void)0)
-#define GAP_BYTES 0
-#endif
 
 enum {
     FIRST_CHUNK_BYTES = 8 << 10,
     LARGEST_USUAL_CHUNK_BYTES = 1 << 20,
     ZEROED_AHEAD_BYTES = 1 << 10, /* one call of memset() serves many small allocations */
-    ALIGNMENT = 8,
 };
 
 typedef struct chunk {
@@ -24,12 +14,6 @@ typedef struct chunk {
     size_t bytes;
     uint8_t data[];
 } chunk;
-
-struct ws_arena {
-    chunk *newest;
-    uint8_t *free, *zeroed_end; /* in the newest chunk */
-    uint64_t used_before;       /* of all other chunks, freed ones too */
-};
 
 static size_t bytes_used(const ws_arena *arena)
 {
@@ -93,8 +77,7 @@ void ws_arena_free(ws_arena *arena)
     g_free(arena);
 }
 
-/* Makes sure that the next `bytes` are there, and zero. */
-__attribute__((noinline)) static void zero_ahead(ws_arena *arena, size_t bytes)
+__attribute__((noinline)) void arena_zero_ahead(ws_arena *arena, size_t bytes)
 {
     if (bytes > arena->newest->bytes - bytes_used(arena))
         add_chunk(arena, bytes);
@@ -110,19 +93,12 @@ __attribute__((noinline)) static void zero_ahead(ws_arena *arena, size_t bytes)
 
 void *ws_arena_alloc(ws_arena *arena, size_t bytes)
 {
-    const size_t taken = (bytes + GAP_BYTES + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    if (taken > (size_t)(arena->zeroed_end - arena->free))
-        zero_ahead(arena, taken);
-
-    void *memory = arena->free;
-    arena->free += taken;
-    ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
-    return memory;
+    return bump(arena, bytes);
 }
 
 void *ws_arena_grow(ws_arena *arena, const void *old, size_t old_bytes, size_t bytes)
 {
-    void *memory = ws_arena_alloc(arena, bytes);
+    void *memory = bump(arena, bytes);
     return old_bytes ? memcpy(memory, old, old_bytes) : memory;
 }
 

@@ -1,38 +1,54 @@
+#include "making.h"
+
 #include <wavesmith/builder.h>
+
+static inline ws_instr *start(ws_builder *builder, ws_op op, unsigned def_count, unsigned src_count)
+{
+    ws_instr *instr = allocate_instr(builder->program, op, def_count, src_count);
+    instr->origin = builder->origin;
+    instr->flags = builder->flags;
+    link_instr(builder->block, builder->before, instr);
+    return instr;
+}
 
 ws_instr *ws_build(ws_builder *builder, ws_op op, unsigned def_count, unsigned src_count)
 {
-    ws_instr *instr = ws_instr_new(builder->program, op, def_count, src_count);
-    instr->origin = builder->origin;
-    instr->flags = builder->flags;
-    ws_instr_insert(builder->block, builder->before, instr);
+    ws_instr *instr = start(builder, op, def_count, src_count);
+    make_absent(instr->defs, instr->srcs + src_count);
+    return instr;
+}
+
+/* The first `def_count` results are left to the caller. */
+static inline ws_instr *start_with_sources(ws_builder *builder, ws_op op, unsigned def_count,
+                                           unsigned src_count, const ws_operand *srcs)
+{
+    /* A machine opcode keeps a place for each operand that it does without. */
+    ws_instr *instr =
+        ws_op_is_machine(op)
+            ? ws_build(builder, op, WS_MAX(def_count, ws_op_machine_info(op)->def_count),
+                       WS_MAX(src_count, ws_op_machine_info(op)->src_count))
+            : start(builder, op, def_count, src_count);
+    ws_operand *places = instr->srcs;
+    for (unsigned i = 0; i < src_count; i++)
+        places[i] = srcs[i];
     return instr;
 }
 
 ws_instr *ws_build_into(ws_builder *builder, ws_op op, ws_operand def, unsigned src_count,
                         const ws_operand *srcs)
 {
-    /* A machine opcode keeps a place for each operand that it does without. */
-    unsigned def_places = ws_is_absent(def) ? 0 : 1;
-    unsigned src_places = src_count;
-    if (ws_op_is_machine(op)) {
-        def_places = WS_MAX(def_places, ws_op_machine_info(op)->def_count);
-        src_places = WS_MAX(src_places, ws_op_machine_info(op)->src_count);
-    }
-
-    ws_instr *instr = ws_build(builder, op, def_places, src_places);
+    ws_instr *instr = start_with_sources(builder, op, !ws_is_absent(def), src_count, srcs);
     if (!ws_is_absent(def))
         ws_set_def(builder->program, instr, 0, def);
-    for (unsigned i = 0; i < src_count; i++)
-        instr->srcs[i] = srcs[i];
     return instr;
 }
 
 ws_operand ws_build_value(ws_builder *builder, ws_op op, ws_type type, unsigned src_count,
                           const ws_operand *srcs)
 {
-    const ws_operand value = ws_new_value(builder->program, type);
-    ws_build_into(builder, op, value, src_count, srcs);
+    ws_instr *instr = start_with_sources(builder, op, 1, src_count, srcs);
+    const ws_operand value = fresh_value(builder->program, type);
+    ws_set_def(builder->program, instr, 0, value);
     return value;
 }
 

@@ -1,27 +1,20 @@
 /* Making, placing and asking about instructions. */
+#include "making.h"
+
 #include <string.h>
-#include <wavesmith/ir.h>
 
 _Static_assert(sizeof(ws_operand) == 16, "an operand must fit two machine registers");
 
 ws_instr *ws_instr_new(ws_program *program, ws_op op, unsigned def_count, unsigned src_count)
 {
-    const size_t operand_count = (size_t)def_count + src_count;
-    ws_instr *instr =
-        ws_arena_alloc(program->arena, sizeof(ws_instr) + operand_count * sizeof(ws_operand));
-    instr->op = op;
-    instr->def_count = (uint16_t)def_count;
-    instr->src_count = src_count;
-    instr->defs = (ws_operand *)(instr + 1);
-    instr->srcs = instr->defs + def_count;
-    for (size_t i = 0; i < operand_count; i++)
-        instr->defs[i].reg = WS_REG_NONE;
+    ws_instr *instr = allocate_instr(program, op, def_count, src_count);
+    make_absent(instr->defs, instr->srcs + src_count);
     return instr;
 }
 
 ws_instr *ws_instr_clone(ws_program *program, const ws_instr *instr)
 {
-    ws_instr *clone = ws_instr_new(program, instr->op, instr->def_count, instr->src_count);
+    ws_instr *clone = allocate_instr(program, instr->op, instr->def_count, instr->src_count);
     ws_operand *defs = memcpy(clone->defs, instr->defs, instr->def_count * sizeof(ws_operand));
     ws_operand *srcs = memcpy(clone->srcs, instr->srcs, instr->src_count * sizeof(ws_operand));
 
@@ -54,12 +47,7 @@ void ws_instr_resize(ws_program *program, ws_instr *instr, unsigned def_count, u
 
 void ws_instr_insert(ws_block *block, ws_instr *before, ws_instr *instr)
 {
-    ws_instr *after = before ? before->prev : block->last;
-    instr->block = block;
-    instr->prev = after;
-    instr->next = before;
-    *(after ? &after->next : &block->first) = instr;
-    *(before ? &before->prev : &block->last) = instr;
+    link_instr(block, before, instr);
 }
 
 void ws_instr_remove(ws_instr *instr)

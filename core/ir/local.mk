@@ -14,8 +14,10 @@ libwavesmith_la_SOURCES += \
 	core/ir/arena.c \
 	core/ir/block.c \
 	core/ir/builder.c \
+	core/ir/bump.h \
 	core/ir/instr.c \
 	core/ir/internal.h \
+	core/ir/making.h \
 	core/ir/ops.c \
 	core/ir/unit.c
 

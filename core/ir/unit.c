@@ -1,4 +1,6 @@
 /* Units, their state, programs and values. */
+#include "making.h"
+
 #include <string.h>
 #include <wavesmith/analysis.h>
 
@@ -66,7 +68,7 @@ ws_program *ws_program_new(ws_unit *unit, const char *name, ws_stage stage)
     return program;
 }
 
-void ws_reserve_value(ws_program *program, ws_value value)
+__attribute__((noinline)) void ws_reserve_value(ws_program *program, ws_value value)
 {
     if (value >= program->value_capacity) {
         program->value_capacity = WS_MAX(2 * value, 512);
@@ -79,7 +81,5 @@ void ws_reserve_value(ws_program *program, ws_value value)
 
 ws_operand ws_new_value(ws_program *program, ws_type type)
 {
-    const ws_value value = program->value_count;
-    ws_reserve_value(program, value);
-    return ws_value_operand(value, type);
+    return fresh_value(program, type);
 }

@@ -38,10 +38,15 @@ char *arena_printf(ws_arena *arena, const char *format, ...)
     return ws_arena_strdup(arena, text);
 }
 
+/* The lists are so short that strspn() would spend longer on setting up. */
 word first_word(const char *words)
 {
-    const char *start = words ? words + strspn(words, " ") : "";
-    return (word){start, (int)strcspn(start, " ")};
+    word first = {words ? words : "", 0};
+    while (*first.start == ' ')
+        first.start++;
+    while (first.start[first.length] != ' ' && first.start[first.length] != '\0')
+        first.length++;
+    return first;
 }
 
 word next_word(word previous)

@@ -5,5 +5,5 @@ passes_lower_images_la_SOURCES = \
 	passes/images/images.c \
 	passes/images/images.h \
 	passes/images/queries.c
-passes_lower_images_la_LDFLAGS = $(MODULE_LDFLAGS)
+passes_lower_images_la_LDFLAGS = $(PASS_LDFLAGS)
 passes_lower_images_la_LIBADD = $(PASS_LIBS)

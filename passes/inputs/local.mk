@@ -10,5 +10,5 @@ passes_lower_inputs_la_SOURCES = \
 	passes/inputs/resources.c \
 	passes/inputs/variables.c \
 	passes/inputs/vertex.c
-passes_lower_inputs_la_LDFLAGS = $(MODULE_LDFLAGS)
+passes_lower_inputs_la_LDFLAGS = $(PASS_LDFLAGS)
 passes_lower_inputs_la_LIBADD = $(PASS_LIBS) $(GLIB_LIBS)

@@ -18,5 +18,5 @@ passes_isel_la_SOURCES = \
 	passes/isel/reduce.c \
 	passes/isel/shared.c \
 	passes/isel/start.c
-passes_isel_la_LDFLAGS = $(MODULE_LDFLAGS)
+passes_isel_la_LDFLAGS = $(PASS_LDFLAGS)
 passes_isel_la_LIBADD = $(PASS_LIBS)

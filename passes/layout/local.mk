@@ -4,7 +4,7 @@ passes_layout_la_SOURCES = \
 	passes/layout/chain.c \
 	passes/layout/layout.c \
 	passes/layout/layout.h
-passes_layout_la_LDFLAGS = $(MODULE_LDFLAGS)
+passes_layout_la_LDFLAGS = $(PASS_LDFLAGS)
 passes_layout_la_LIBADD = $(PASS_LIBS)
 
 TESTS += test/cli/layout.test

@@ -9,5 +9,5 @@ passes_lower_la_SOURCES = \
 	passes/lower/moves.c \
 	passes/lower/moves.h \
 	passes/lower/scratch.c
-passes_lower_la_LDFLAGS = $(MODULE_LDFLAGS)
+passes_lower_la_LDFLAGS = $(PASS_LDFLAGS)
 passes_lower_la_LIBADD = $(PASS_LIBS)

@@ -35,7 +35,7 @@ passes_read_spirv_la_SOURCES = \
 	passes/read/values.c \
 	passes/read/variables.c
 nodist_passes_read_spirv_la_SOURCES = passes/read/names.c
-passes_read_spirv_la_LDFLAGS = $(MODULE_LDFLAGS)
+passes_read_spirv_la_LDFLAGS = $(PASS_LDFLAGS)
 passes_read_spirv_la_LIBADD = $(PASS_LIBS) $(GLIB_LIBS) -lm
 
 # Messages name things as the installed SPIR-V headers do.

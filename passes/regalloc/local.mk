@@ -6,12 +6,12 @@ passes_regalloc_la_SOURCES = \
 	passes/regalloc/regalloc.c \
 	passes/regalloc/timeline.c \
 	passes/regalloc/timeline.h
-passes_regalloc_la_LDFLAGS = $(MODULE_LDFLAGS)
+passes_regalloc_la_LDFLAGS = $(PASS_LDFLAGS)
 passes_regalloc_la_LIBADD = $(PASS_LIBS)
 
 passes_LTLIBRARIES += passes/ease-copies.la
 passes_ease_copies_la_SOURCES = passes/regalloc/ease-copies.c
-passes_ease_copies_la_LDFLAGS = $(MODULE_LDFLAGS)
+passes_ease_copies_la_LDFLAGS = $(PASS_LDFLAGS)
 passes_ease_copies_la_LIBADD = $(PASS_LIBS)
 
 # These cover the spill and lower slots too.

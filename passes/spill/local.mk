@@ -7,5 +7,5 @@ passes_spill_la_SOURCES = \
 	passes/spill/spiller.h \
 	passes/spill/transfers.c \
 	passes/spill/uses.c
-passes_spill_la_LDFLAGS = $(MODULE_LDFLAGS)
+passes_spill_la_LDFLAGS = $(PASS_LDFLAGS)
 passes_spill_la_LIBADD = $(PASS_LIBS)

@@ -81,10 +81,12 @@ typedef struct ws_instr {
     ws_isa_fields fields;
 } ws_instr;
 
-#define WS_EACH_DEF(instr, def) \
-    for (ws_operand *def = (instr)->defs; (def) != (instr)->defs + (instr)->def_count; (def)++)
-#define WS_EACH_SRC(instr, src) \
-    for (ws_operand *src = (instr)->srcs; (src) != (instr)->srcs + (instr)->src_count; (src)++)
+/* The instruction may not be resized meanwhile. */
+#define WS_EACH_OPERAND_(operands, count, item)                                                   \
+    for (ws_operand *item = (operands), *item##_past_ = (item) + (count); (item) != item##_past_; \
+         (item)++)
+#define WS_EACH_DEF(instr, def) WS_EACH_OPERAND_((instr)->defs, (instr)->def_count, def)
+#define WS_EACH_SRC(instr, src) WS_EACH_OPERAND_((instr)->srcs, (instr)->src_count, src)
 
 /* On the edges of either set. */
 static inline bool ws_is_phi(const ws_instr *instr)
