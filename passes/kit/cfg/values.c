@@ -27,10 +27,10 @@ typedef struct marker {
     WS_LIST(const ws_instr *) unread;
 } marker;
 
-static inline bool has_needed_result(const marker *marks, const ws_instr *instr)
+static inline bool has_needed_result(const bool *needed, const ws_instr *instr)
 {
     WS_EACH_DEF(instr, def) {
-        if (ws_is_value(*def) && marks->needed[def->value])
+        if (def->kind == WS_OPERAND_VALUE && needed[def->value])
             return true;
     }
     return false;
@@ -54,21 +54,18 @@ static void mark_around_loop(marker *marks, const ws_instr *phi)
 /* Going backward meets every use before its definition, but for those of phis. */
 uint32_t ws_remove_dead_code(ws_program *program, ws_arena *scratch)
 {
-    marker marks = {
-        .program = program,
-        .arena = scratch,
-        .needed = WS_NEW_ARRAY(scratch, bool, program->value_count),
-    };
+    bool *const needed = WS_NEW_ARRAY(scratch, bool, program->value_count);
+    marker marks = {.program = program, .arena = scratch, .needed = needed};
     WS_LIST(ws_instr *) suspects = {0};
     WS_EACH_BLOCK_REVERSE(program, block) {
         for (ws_instr *instr = block->last; instr; instr = instr->prev) {
-            if (!has_needed_result(&marks, instr) && !ws_has_effect(instr)) {
+            if (!has_needed_result(needed, instr) && !ws_has_effect(instr)) {
                 WS_PUSH(scratch, suspects, instr);
             } else if (ws_is_phi(instr)) {
                 mark_around_loop(&marks, instr);
             } else {
                 WS_EACH_SRC(instr, src) {
-                    marks.needed[entry_of(src)] = true;
+                    needed[entry_of(src)] = true;
                 }
             }
         }
@@ -77,7 +74,7 @@ uint32_t ws_remove_dead_code(ws_program *program, ws_arena *scratch)
     uint32_t removed = 0;
     while (suspects.count > 0) {
         ws_instr *instr = WS_POP(suspects);
-        if (!has_needed_result(&marks, instr)) {
+        if (!has_needed_result(needed, instr)) {
             ws_instr_remove(instr);
             removed++;
         }
@@ -102,8 +99,13 @@ void ws_replace(ws_replacements *table, ws_value value, ws_operand with)
 
 __attribute__((noinline)) static void resolve_source(const ws_replacements *table, ws_operand *src)
 {
+    const ws_operand *with = &table->by_value[src->value];
+    while (with->kind == WS_OPERAND_VALUE && with->value < table->capacity &&
+           table->by_value[with->value].kind != WS_OPERAND_ABSENT)
+        with = &table->by_value[with->value];
+
     const ws_operand old = *src;
-    *src = ws_resolve(table, table->by_value[old.value]);
+    *src = *with;
     src->modifiers = old.modifiers;
     src->select = old.select;
     src->tied = old.tied;
@@ -116,7 +118,7 @@ static inline void resolve_sources(const ws_replacements *table, ws_instr *instr
     const ws_operand *const by_value = table->by_value;
     const uint32_t capacity = table->capacity;
     for (ws_operand *src = instr->srcs, *end = src + instr->src_count; src != end; src++) {
-        if (entry_of(src) < capacity && by_value[entry_of(src)].kind != WS_OPERAND_ABSENT)
+        if (src->kind == WS_OPERAND_VALUE && src->value < capacity && by_value[src->value].kind != WS_OPERAND_ABSENT)
             resolve_source(table, src);
     }
 }

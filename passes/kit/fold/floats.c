@@ -10,12 +10,23 @@ enum {
 
 static bool is_loose(unsigned flags)
 {
-    return !(flags & (WS_INSTR_EXACT | WS_INSTR_SPECIAL_FLOATS));
+    return !(flags & FLOAT_FLAGS);
 }
 
-static bool is_number(ws_operand operand, double number)
+static inline double number_of(ws_operand constant)
 {
-    return ws_is_constant(operand) && ws_float_value(operand) == number;
+    if (constant.bits != 32)
+        return ws_float_value(constant);
+    const union {
+        uint32_t pattern;
+        float number;
+    } single = {(uint32_t)constant.constant};
+    return single.number;
+}
+
+static inline bool is_number(ws_operand operand, double number)
+{
+    return ws_is_constant(operand) && number_of(operand) == number;
 }
 
 static const ws_instr *loosely_made_by(const ws_folder *f, ws_operand operand, ws_op op)
@@ -38,7 +49,7 @@ static ws_operand join_constants(ws_folder *f, ws_op op, ws_operand a, ws_operan
         return ws_absent();
 
     const ws_operand joined = ws_fold2(f, op, inner->srcs[1], b);
-    const double magnitude = fabs(ws_float_value(joined));
+    const double magnitude = fabs(number_of(joined));
     const double least = b.bits == 16 ? 0x1p-14 : 0x1p-126;
     if (!isfinite(magnitude) || (op == WS_OP_FMUL && magnitude < least))
         return ws_absent();
@@ -64,8 +75,8 @@ static line line_of(const ws_folder *f, ws_operand operand, ws_operand goal, uns
         const ws_operand last = instr->srcs[instr->src_count - 1];
         if (!ws_is_constant(instr->srcs[1]) || !ws_is_constant(last))
             return itself;
-        slope = instr->op == WS_OP_FADD ? 1 : ws_float_value(instr->srcs[1]);
-        intercept = instr->op == WS_OP_FMUL ? 0 : ws_float_value(last);
+        slope = instr->op == WS_OP_FADD ? 1 : number_of(instr->srcs[1]);
+        intercept = instr->op == WS_OP_FMUL ? 0 : number_of(last);
     } else if (instr->op != WS_OP_FNEG) {
         return itself;
     }
@@ -77,8 +88,7 @@ static line line_of(const ws_folder *f, ws_operand operand, ws_operand goal, uns
 static inline bool may_be_line(const ws_folder *f, ws_operand operand)
 {
     const ws_instr *instr = ws_definition(f->at.program, operand);
-    return instr &&
-           (instr->op == WS_OP_FNEG || (instr->src_count > 1 && ws_is_constant(instr->srcs[1])));
+    return instr && has_shape(instr);
 }
 
 /* factor * a + b is one multiply-add if both are lines in one variable, as in a blend of two
@@ -96,7 +106,7 @@ static ws_operand add_lines(ws_folder *f, ws_operand a, double factor, ws_operan
     const ws_operand slope = ws_float_constant(factor * first.slope + second.slope, a.bits);
     const ws_operand intercept =
         ws_float_constant(factor * first.intercept + second.intercept, a.bits);
-    if (!isfinite(ws_float_value(slope)) || !isfinite(ws_float_value(intercept)))
+    if (!isfinite(number_of(slope)) || !isfinite(number_of(intercept)))
         return ws_absent();
     return ws_ffma(f, first.variable, slope, intercept);
 }
@@ -156,7 +166,7 @@ static ws_operand multiply_add(ws_folder *f, const request *r)
         return ws_fneg(f, ws_ffma(f, ws_fneg(f, negated), other, ws_fneg(f, c)));
     }
     if (is_loose(r->flags) && ws_is_constant(b) && !ws_is_constant(c))
-        return add_lines(f, a, ws_float_value(b), c);
+        return add_lines(f, a, number_of(b), c);
     return ws_absent();
 }
 
@@ -173,7 +183,7 @@ static ws_operand extreme(ws_folder *f, const request *r)
     if (is_minimum && inner && is_number(inner->srcs[1], 0) && is_number(b, 1))
         return ws_fsat(f, inner->srcs[0]);
     if (is_minimum && inner && is_number(b, 1) && ws_is_constant(inner->srcs[1]) &&
-        ws_float_value(inner->srcs[1]) > 0)
+        number_of(inner->srcs[1]) > 0)
         return ws_fsat(f, a);
     if (made_by(f, a, WS_OP_FSAT) && is_number(b, is_minimum ? 1 : 0))
         return a;
@@ -248,17 +258,7 @@ static ws_operand unary(ws_folder *f, const request *r)
     }
 }
 
-/* Every rule for a product needs a constant or a negation among the sources, and most have none. */
-static inline bool has_plain_sources(const ws_folder *f, const request *r)
-{
-    for (const ws_operand *src = r->srcs; src != r->srcs + r->count; src++) {
-        if (!ws_is_value(*src) || f->at.program->definitions[src->value]->op == WS_OP_FNEG)
-            return false;
-    }
-    return true;
-}
-
-__attribute__((noinline)) static ws_operand apply_rules(ws_folder *f, const request *r)
+ws_operand simplify_float(ws_folder *f, const request *r)
 {
     switch (r->op) {
     case WS_OP_FADD:
@@ -275,10 +275,4 @@ __attribute__((noinline)) static ws_operand apply_rules(ws_folder *f, const requ
     default:
         return r->count == 1 ? unary(f, r) : ws_absent();
     }
-}
-
-ws_operand simplify_float(ws_folder *f, const request *r)
-{
-    const bool multiplies = r->op == WS_OP_FMUL || r->op == WS_OP_FFMA;
-    return multiplies && has_plain_sources(f, r) ? ws_absent() : apply_rules(f, r);
 }

@@ -1,126 +1,22 @@
 /* The folder's front door: constants are evaluated, rules are tried, and what is left is looked up
- * in a hash table of the instructions seen so far. */
+ * among the instructions seen so far. Most requests are ALU operations that no rule changes, so
+ * that way through is kept short. */
 #include <string.h>
 #include <wavesmith/kit/dominance.h>
 
-#include "rules.h"
+#include "numbering.h"
 
 enum {
     MOST_SOURCES = 8, /* of an operation that rules look at */
-    FLOAT_FLAGS = WS_INSTR_EXACT | WS_INSTR_SPECIAL_FLOATS,
 };
-
-typedef struct slot {
-    uint32_t hash;
-    ws_value value; /* 0 while the slot is free */
-} slot;
-
-/* Holds the latest instruction of each kind. In program order a block's subtree of the dominator
- * tree is nearly always contiguous, so one that was superseded would seldom be of use again. */
-struct ws_numbering {
-    ws_arena *arena;
-    slot *slots;
-    uint32_t size, used;
-    uint32_t first_size; /* it has no slots until it is used */
-};
-
-ws_numbering *ws_numbering_new(ws_program *program, ws_arena *arena)
-{
-    ws_numbering *table = WS_NEW(arena, ws_numbering);
-    table->arena = arena;
-    table->first_size = WS_MAX(program->value_count + program->value_count / 2, 512);
-    return table;
-}
-
-static slot *home_of(const ws_numbering *table, uint32_t hash)
-{
-    return &table->slots[(uint64_t)hash * table->size >> 32];
-}
-
-static slot *next_slot(const ws_numbering *table, slot *place)
-{
-    return place + 1 == table->slots + table->size ? table->slots : place + 1;
-}
-
-static void grow(ws_numbering *table)
-{
-    const slot *old = table->slots;
-    const uint32_t old_size = table->size;
-    table->size = old_size ? 3 * old_size : table->first_size;
-    table->slots = WS_NEW_ARRAY(table->arena, slot, table->size);
-    for (uint32_t i = 0; i < old_size; i++) {
-        if (!old[i].value)
-            continue;
-        slot *place = home_of(table, old[i].hash);
-        while (place->value)
-            place = next_slot(table, place);
-        *place = old[i];
-    }
-}
-
-/* Blind to the order of the sources, which may commute. */
-static inline uint32_t hash_of(const request *r, const ws_instr *details)
-{
-    const uint64_t scatter = UINT64_C(0x9e3779b97f4a7c15);
-    uint64_t hash = (uint64_t)r->op << 8 | r->bits;
-    if (details)
-        hash += (details->index + ((uint64_t)details->variant << 32)) * scatter +
-                details->fields.offset;
-    for (const ws_operand *src = r->srcs; src != r->srcs + r->count; src++) {
-        const uint64_t word = (ws_is_value(*src) ? src->value : ~src->constant) * scatter;
-        hash += word ^ word >> 29;
-    }
-    return (uint32_t)(hash * scatter >> 32);
-}
-
-static bool same_sources(const ws_instr *instr, const request *r)
-{
-    const bool swapped = ws_op_is(r->op, WS_OP_COMMUTES) && !ws_same(instr->srcs[0], r->srcs[0]);
-    for (unsigned i = 0; i < r->count; i++) {
-        if (!ws_same(instr->srcs[i], r->srcs[swapped && i < 2 ? 1 - i : i]))
-            return false;
-    }
-    return true;
-}
-
-static bool same_details(const ws_instr *a, const ws_instr *b)
-{
-    return a->def_count == b->def_count && a->index == b->index && a->variant == b->variant &&
-           memcmp(&a->fields, &b->fields, sizeof(a->fields)) == 0 &&
-           memcmp(&a->memory, &b->memory, sizeof(a->memory)) == 0;
-}
-
-static bool matches(const ws_instr *instr, const request *r, const ws_instr *details)
-{
-    return instr->op == r->op && instr->defs[0].bits == r->bits && instr->src_count == r->count &&
-           !((instr->flags ^ r->flags) & FLOAT_FLAGS) && same_sources(instr, r) &&
-           (!details || same_details(instr, details));
-}
-
-/* The slot of an equal instruction, or else a free one, which the caller fills. */
-static inline slot *find_slot(const ws_folder *f, const request *r, const ws_instr *details)
-{
-    ws_numbering *table = f->numbering;
-    if (3 * (uint64_t)table->used >= 2 * (uint64_t)table->size)
-        grow(table);
-
-    const uint32_t hash = hash_of(r, details);
-    for (slot *place = home_of(table, hash);; place = next_slot(table, place)) {
-        if (!place->value) {
-            place->hash = hash;
-            table->used++;
-            return place;
-        }
-        if (place->hash == hash && matches(f->at.program->definitions[place->value], r, details))
-            return place;
-    }
-}
 
 /* The slot's instruction if its value is available at the cursor, or else NULL. */
 static inline const ws_instr *reuse(const ws_folder *f, const slot *place, const request *r)
 {
-    ws_instr *earlier = place->value ? f->at.program->definitions[place->value] : NULL;
-    if (!earlier || !earlier->block)
+    if (!place->value)
+        return NULL;
+    ws_instr *earlier = f->at.program->definitions[place->value];
+    if (!earlier->block)
         return NULL;
     if (earlier->block != f->at.block &&
         !(f->dominance && ws_dominates(f->dominance, earlier->block, f->at.block)))
@@ -131,10 +27,9 @@ static inline const ws_instr *reuse(const ws_folder *f, const slot *place, const
     return earlier;
 }
 
-static bool is_foldable(const request *r)
+static bool is_small_pack(const request *r)
 {
-    return r->op == WS_OP_PACK ? r->bits <= 64 && r->count <= MOST_SOURCES
-                               : ws_op_is(r->op, WS_OP_IS_ALU);
+    return r->op == WS_OP_PACK && r->bits <= 64 && r->count <= MOST_SOURCES;
 }
 
 static bool keeps_undefined(ws_op op, unsigned source)
@@ -142,33 +37,27 @@ static bool keeps_undefined(ws_op op, unsigned source)
     return op == WS_OP_PACK || op == WS_OP_EXTRACT || (op == WS_OP_SELECT && source > 0);
 }
 
-/* What the sources of a request are. */
-typedef struct census {
-    uint8_t variables, variable; /* how many are values, and the place of the last */
-    uint16_t undefined;
-} census;
-
-/* Settles undefined sources on 0 and moves a constant to the second place. */
-static inline census normalize(ws_op op, unsigned count, ws_operand *srcs)
+/* Whether an ALU operation starts with a value and has nothing undefined. */
+static inline bool is_normal(const request *r)
 {
-    census found = {0};
+    /* With at most three sources, these are all. */
+    const ws_operand *srcs = r->srcs;
+    return (srcs[0].kind == WS_OPERAND_VALUE) & (srcs[r->count / 2].kind != WS_OPERAND_UNDEFINED) &
+           (srcs[r->count - 1].kind != WS_OPERAND_UNDEFINED);
+}
+
+/* Settles undefined sources on 0 where it may, and moves a constant to the second place. */
+static void normalize(ws_op op, unsigned count, ws_operand *srcs)
+{
     for (unsigned i = 0; i < count; i++) {
-        if (srcs[i].kind == WS_OPERAND_VALUE) {
-            found.variables++;
-            found.variable = (uint8_t)i;
-        } else if (srcs[i].kind == WS_OPERAND_UNDEFINED && keeps_undefined(op, i)) {
-            found.undefined++;
-        } else if (srcs[i].kind == WS_OPERAND_UNDEFINED) {
+        if (ws_is_undefined(srcs[i]) && !keeps_undefined(op, i))
             srcs[i] = ws_constant(0, srcs[i].bits);
-        }
     }
-    if (srcs[0].kind == WS_OPERAND_CONSTANT && ws_op_is(op, WS_OP_COMMUTES)) {
+    if (ws_is_constant(srcs[0]) && ws_op_is(op, WS_OP_COMMUTES)) {
         const ws_operand constant = srcs[0];
         srcs[0] = srcs[1];
         srcs[1] = constant;
-        found.variable -= found.variable == 1;
     }
-    return found;
 }
 
 static ws_operand evaluate(const ws_folder *f, const request *r, const ws_operand *srcs)
@@ -177,12 +66,17 @@ static ws_operand evaluate(const ws_folder *f, const request *r, const ws_operan
     return ws_constant(ws_evaluate(r->op, r->bits, r->count, srcs, mode), r->bits);
 }
 
-/* An operation on a choice between two constants is a choice between two other constants. */
+/* If only one source is a value, and that is a choice between two constants, the operation is a
+ * choice between two other constants. */
 static ws_operand evaluate_both_ways(ws_folder *f, const request *r, unsigned variable)
 {
     const ws_instr *choice = made_with_constant(f, r->srcs[variable], WS_OP_SELECT);
     if (!choice || !ws_is_constant(choice->srcs[2]) || r->op == WS_OP_SELECT)
         return ws_absent();
+    for (unsigned i = 0; i < r->count; i++) {
+        if (i != variable && ws_is_value(r->srcs[i]))
+            return ws_absent();
+    }
 
     ws_operand srcs[MOST_SOURCES];
     memcpy(srcs, r->srcs, r->count * sizeof(ws_operand));
@@ -225,88 +119,137 @@ static inline rule_set *rules_for(ws_op op)
     }
 }
 
-/* Returns whether `result` now stands for the request. */
-static inline bool simplify(ws_folder *f, const request *r, census srcs, ws_operand *result)
+/* Source `variable` is the first that is a value, unless the operation is a `select`. */
+static inline ws_operand apply_rules(ws_folder *f, const request *r, unsigned variable)
 {
-    if (srcs.undefined && (srcs.undefined == r->count || r->op == WS_OP_EXTRACT)) {
-        *result = ws_undefined(ws_generic(r->bits));
-        return true;
-    }
-    if (srcs.variables == 0 && r->op != WS_OP_SELECT) {
-        *result = evaluate(f, r, r->srcs);
-        return true;
-    }
-
     const uint16_t flags = f->at.flags;
     f->at.flags = r->flags & FLOAT_FLAGS;
-    result->kind = WS_OPERAND_ABSENT;
-    if (srcs.variables == 1 && made_by(f, r->srcs[srcs.variable], WS_OP_SELECT))
-        *result = evaluate_both_ways(f, r, srcs.variable);
-    if (result->kind == WS_OPERAND_ABSENT)
-        *result = rules_for(r->op)(f, r);
+    if (made_by(f, r->srcs[variable], WS_OP_SELECT)) {
+        const ws_operand choice = evaluate_both_ways(f, r, variable);
+        if (!ws_is_absent(choice)) {
+            f->at.flags = flags;
+            return choice;
+        }
+    }
+    const ws_operand simpler = rules_for(r->op)(f, r);
     f->at.flags = flags;
-    return result->kind != WS_OPERAND_ABSENT;
+    return simpler;
+}
+
+__attribute__((noinline)) static ws_operand simplify_normal(ws_folder *f, const request *r)
+{
+    return apply_rules(f, r, 0);
+}
+
+/* `srcs` are the request's own, and may be changed. */
+__attribute__((noinline)) static ws_operand simplify_any(ws_folder *f, const request *r, ws_operand *srcs)
+{
+    normalize(r->op, r->count, srcs);
+    unsigned defined = 0, variable = 0;
+    while (defined < r->count && ws_is_undefined(srcs[defined]))
+        defined++;
+    if (defined == r->count || (defined > 0 && r->op == WS_OP_EXTRACT))
+        return ws_undefined(ws_generic(r->bits));
+
+    while (variable < r->count && !ws_is_value(srcs[variable]))
+        variable++;
+    if (variable < r->count)
+        return apply_rules(f, r, variable);
+    return r->op == WS_OP_SELECT ? apply_rules(f, r, 0) : evaluate(f, r, srcs);
 }
 
 /* Keeps the flags that mean something to the operation, so that equal values look equal. */
 static inline uint16_t flags_for(ws_op op, unsigned flags)
 {
-    if (ws_op_is(op, WS_OP_IS_FLOAT))
-        return flags & FLOAT_FLAGS;
-    return op == WS_OP_IADD || op == WS_OP_IMUL || op == WS_OP_SHL ? flags & WS_INSTR_NO_WRAP : 0;
+    const bool may_wrap = op == WS_OP_IADD || op == WS_OP_IMUL || op == WS_OP_SHL;
+    return flags & (ws_op_is(op, WS_OP_IS_FLOAT) ? FLOAT_FLAGS : may_wrap * WS_INSTR_NO_WRAP);
+}
+
+/* The slot, which may be NULL, says whether there is such an instruction already. */
+static inline ws_operand build_unless_known(ws_folder *f, const request *r, slot *place)
+{
+    const ws_instr *earlier = place ? reuse(f, place, r) : NULL;
+    if (earlier)
+        return earlier->defs[0];
+
+    const uint16_t flags = f->at.flags;
+    f->at.flags = (uint16_t)r->flags;
+    const ws_operand made = ws_build_value(&f->at, r->op, ws_generic(r->bits), r->count, r->srcs);
+    f->at.flags = flags;
+    if (place)
+        place->value = made.value;
+    return made;
+}
+
+__attribute__((noinline)) static ws_operand fold_any(ws_folder *f, const request *r)
+{
+    const bool is_alu = ws_op_is(r->op, WS_OP_IS_ALU);
+    ws_operand srcs[MOST_SOURCES];
+    request own = *r;
+    if (is_alu || is_small_pack(r)) {
+        own.srcs = memcpy(srcs, r->srcs, r->count * sizeof(ws_operand));
+        const ws_operand simpler = simplify_any(f, &own, srcs);
+        if (!ws_is_absent(simpler))
+            return simpler;
+    }
+    if (!f->numbering)
+        return build_unless_known(f, &own, NULL);
+    return build_unless_known(f, &own, is_alu ? find_alu_slot(f, &own) : find_slot(f, &own, NULL));
 }
 
 ws_operand ws_fold(ws_folder *f, ws_op op, unsigned bits, unsigned src_count,
                    const ws_operand *srcs)
 {
-    request r = {op, bits, flags_for(op, f->at.flags), src_count, srcs};
-    ws_operand normal[MOST_SOURCES];
-    if (is_foldable(&r)) {
-        r.srcs = memcpy(normal, srcs, src_count * sizeof(ws_operand));
-        ws_operand simpler;
-        if (simplify(f, &r, normalize(op, src_count, normal), &simpler))
+    const request r = {op, bits, flags_for(op, f->at.flags), src_count, srcs};
+    if (!ws_op_is(op, WS_OP_IS_ALU) || !is_normal(&r))
+        return fold_any(f, &r);
+
+    if (!escapes_float_rules(f, &r)) {
+        const ws_operand simpler = simplify_normal(f, &r);
+        if (!ws_is_absent(simpler))
             return simpler;
     }
-
-    slot *place = f->numbering ? find_slot(f, &r, NULL) : NULL;
-    const ws_instr *earlier = place ? reuse(f, place, &r) : NULL;
-    if (earlier)
-        return earlier->defs[0];
-
-    ws_instr *made =
-        ws_build_into(&f->at, op, ws_new_value(f->at.program, ws_generic(bits)), src_count, r.srcs);
-    made->flags = (uint16_t)r.flags;
-    if (place)
-        place->value = made->defs[0].value;
-    return made->defs[0];
+    return build_unless_known(f, &r, f->numbering ? find_alu_slot(f, &r) : NULL);
 }
 
-ws_operand ws_refold(ws_folder *f, ws_instr *instr)
+static inline ws_operand keep_unless_known(const ws_folder *f, const request *r, slot *place, const ws_instr *instr)
 {
-    const request r = {instr->op, instr->defs[0].bits, flags_for(instr->op, instr->flags),
-                       instr->src_count, instr->srcs};
-    const bool folds = is_foldable(&r);
-    if (folds) {
-        instr->flags = (uint16_t)r.flags;
-        ws_operand simpler;
-        if (simplify(f, &r, normalize(r.op, r.count, instr->srcs), &simpler))
-            return simpler;
-    }
-    if (!f->numbering)
-        return instr->defs[0];
-
-    slot *place = find_slot(f, &r, folds ? NULL : instr);
-    const ws_instr *earlier = reuse(f, place, &r);
+    const ws_instr *earlier = reuse(f, place, r);
     if (earlier)
         return earlier->defs[0];
     place->value = instr->defs[0].value;
     return instr->defs[0];
 }
 
-void ws_remember(ws_folder *f, const ws_instr *instr)
+static ws_operand refold_alu(ws_folder *f, const request *r, ws_instr *instr)
 {
-    const request r = {instr->op, instr->defs[0].bits, instr->flags, instr->src_count, instr->srcs};
-    find_slot(f, &r, NULL)->value = instr->defs[0].value;
+    instr->flags = (uint16_t)r->flags;
+    const bool normal = is_normal(r);
+    if (!normal || !escapes_float_rules(f, r)) {
+        const ws_operand simpler = normal ? simplify_normal(f, r) : simplify_any(f, r, instr->srcs);
+        if (!ws_is_absent(simpler))
+            return simpler;
+    }
+    return f->numbering ? keep_unless_known(f, r, find_alu_slot(f, r), instr) : instr->defs[0];
+}
+
+__attribute__((noinline)) static ws_operand refold_other(ws_folder *f, const request *r, ws_instr *instr)
+{
+    const bool folds = is_small_pack(r);
+    if (folds) {
+        instr->flags = (uint16_t)r->flags;
+        const ws_operand simpler = simplify_any(f, r, instr->srcs);
+        if (!ws_is_absent(simpler))
+            return simpler;
+    }
+    return f->numbering ? keep_unless_known(f, r, find_slot(f, r, folds ? NULL : instr), instr) : instr->defs[0];
+}
+
+ws_operand ws_refold(ws_folder *f, ws_instr *instr)
+{
+    const request r = {instr->op, instr->defs[0].bits, flags_for(instr->op, instr->flags),
+                       instr->src_count, instr->srcs};
+    return ws_op_is(r.op, WS_OP_IS_ALU) ? refold_alu(f, &r, instr) : refold_other(f, &r, instr);
 }
 
 ws_operand ws_fold1(ws_folder *f, ws_op op, ws_operand a)

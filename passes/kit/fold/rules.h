@@ -8,6 +8,10 @@
 #include <wavesmith/kit/fold.h>
 #include <wavesmith/kit/range.h>
 
+enum {
+    FLOAT_FLAGS = WS_INSTR_EXACT | WS_INSTR_SPECIAL_FLOATS,
+};
+
 /* Not all sources are constants. If the operation commutes, a constant comes second. */
 typedef struct request {
     ws_op op;
@@ -23,6 +27,27 @@ ws_operand simplify_comparison(ws_folder *f, const request *r);
 ws_operand simplify_select(ws_folder *f, const request *r);
 ws_operand simplify_pieces(ws_folder *f, const request *r);
 ws_operand simplify_float(ws_folder *f, const request *r);
+
+/* Whether a value is a negation, or has a constant in its making. */
+static inline bool has_shape(const ws_instr *maker)
+{
+    return maker->op == WS_OP_FNEG || (maker->src_count > 1 && maker->srcs[1].kind == WS_OPERAND_CONSTANT);
+}
+
+/* A quick test that most float arithmetic passes, for a request that starts with a value. A rule for
+ * a product needs a constant or a negation, and one for a sum the same, or a term made with one. */
+static inline bool escapes_float_rules(const ws_folder *f, const request *r)
+{
+    if (r->op != WS_OP_FMUL && r->op != WS_OP_FFMA && r->op != WS_OP_FADD)
+        return false;
+    const ws_operand *a = &r->srcs[0], *b = &r->srcs[1], *last = &r->srcs[r->count - 1];
+    if (b->kind != WS_OPERAND_VALUE || last->kind != WS_OPERAND_VALUE)
+        return false;
+    ws_instr *const *makers = f->at.program->definitions;
+    if (r->op == WS_OP_FADD)
+        return a->value != b->value && !has_shape(makers[a->value]) && !has_shape(makers[b->value]);
+    return makers[a->value]->op != WS_OP_FNEG && makers[b->value]->op != WS_OP_FNEG;
+}
 
 /* The instruction that defines an operand, if it is an `op`. */
 static inline const ws_instr *made_by(const ws_folder *f, ws_operand operand, ws_op op)

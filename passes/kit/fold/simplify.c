@@ -23,8 +23,9 @@ typedef struct sweep {
     /* By boolean value: twice the index of a block that it leads to, plus its truth there. The
      * entry is never such a block, so 0 means that nothing is known. */
     uint32_t *facts;
-    uint32_t fact_count;
     bool has_facts;
+    bool *has_news; /* by value: it has a replacement or a fact */
+    uint32_t old_count; /* of values, before the sweep */
     WS_LIST(ws_block *) headers;
     bool lanes_changed; /* within the current block */
 } sweep;
@@ -35,8 +36,10 @@ static void note_fact(sweep *s, ws_operand condition, bool truth, const ws_block
     if (!ws_is_value(condition))
         return;
     s->has_facts = true;
-    if (condition.value < s->fact_count)
+    if (condition.value < s->old_count) {
         s->facts[condition.value] = 2 * block->index + truth;
+        s->has_news[condition.value] = true;
+    }
 
     const ws_instr *instr = ws_definition(s->program, condition);
     if (depth == MOST_FACT_DEPTH ||
@@ -47,13 +50,13 @@ static void note_fact(sweep *s, ws_operand condition, bool truth, const ws_block
     }
 }
 
-static void resolve_sources(const sweep *s, ws_instr *instr)
+__attribute__((noinline)) static void apply_news(const sweep *s, ws_instr *instr)
 {
     ws_resolve_sources(&s->replacements, instr);
     if (!s->has_facts)
         return;
     WS_EACH_SRC(instr, src) {
-        if (src->bits != 1 || !ws_is_value(*src) || src->value >= s->fact_count)
+        if (src->bits != 1 || !ws_is_value(*src) || src->value >= s->old_count)
             continue;
         const uint32_t fact = s->facts[src->value];
         const ws_block *proof = s->program->blocks.items[fact / 2];
@@ -62,10 +65,27 @@ static void resolve_sources(const sweep *s, ws_instr *instr)
     }
 }
 
+/* The sweep has not been at the instruction yet, so its sources are all old values. */
+static inline void resolve_sources(const sweep *s, ws_instr *instr)
+{
+    WS_EACH_SRC(instr, src) {
+        if (src->kind == WS_OPERAND_VALUE && s->has_news[src->value]) {
+            apply_news(s, instr);
+            return;
+        }
+    }
+}
+
+static void replace_value(sweep *s, ws_value value, ws_operand with)
+{
+    ws_replace(&s->replacements, value, with);
+    s->has_news[value] = true;
+}
+
 static void replace(sweep *s, ws_instr *instr, const ws_operand *results)
 {
     for (unsigned i = 0; i < instr->def_count; i++)
-        ws_replace(&s->replacements, instr->defs[i].value, results[i]);
+        replace_value(s, instr->defs[i].value, results[i]);
     ws_instr_remove(instr);
 }
 
@@ -133,7 +153,7 @@ static bool fold_table_load(sweep *s, ws_instr *load)
     for (unsigned i = 0; i < load->def_count; i++) {
         uint64_t piece = 0;
         memcpy(&piece, table->contents + start + i * bytes, bytes);
-        ws_replace(&s->replacements, load->defs[i].value, ws_constant(piece, 8 * bytes));
+        replace_value(s, load->defs[i].value, ws_constant(piece, 8 * bytes));
     }
     ws_instr_remove(load);
     return true;
@@ -171,9 +191,24 @@ static bool always_gives_the_same(const ws_instr *instr)
            access == WS_ACCESS_INVARIANT;
 }
 
-static void fold_instr(sweep *s, ws_instr *instr)
+static inline void move_cursor(sweep *s, ws_instr *instr)
 {
-    resolve_sources(s, instr);
+    s->folder.at.before = instr;
+    s->folder.at.origin = instr->origin;
+}
+
+static inline void fold_alu(sweep *s, ws_instr *instr)
+{
+    move_cursor(s, instr);
+    const ws_operand result = ws_refold(&s->folder, instr);
+    if (!ws_is_value(result) || result.value != instr->defs[0].value) {
+        replace_value(s, instr->defs[0].value, result);
+        ws_instr_remove(instr);
+    }
+}
+
+static void fold_other(sweep *s, ws_instr *instr)
+{
     if (instr->op == WS_OP_COPY) {
         replace(s, instr, instr->srcs);
         return;
@@ -186,7 +221,7 @@ static void fold_instr(sweep *s, ws_instr *instr)
     if (instr->def_count == 0 || (instr->op == WS_OP_LOAD && fold_table_load(s, instr)))
         return;
 
-    s->folder.at = ws_before(s->program, instr);
+    move_cursor(s, instr);
     ws_operand result = instr->defs[0];
     if (always_gives_the_same(instr))
         result = ws_refold(&s->folder, instr);
@@ -242,9 +277,14 @@ static void sweep_block(sweep *s, ws_block *block)
 
     s->lanes_changed = false;
     fold_phis(s, block);
-    WS_EACH_INSTR(block, instr) {
-        if (!ws_is_phi(instr))
-            fold_instr(s, instr);
+    s->folder.at = ws_at_end(s->program, block);
+    for (ws_instr *instr = ws_block_body(block), *next = NULL; instr; instr = next) {
+        next = instr->next;
+        resolve_sources(s, instr);
+        if (ws_op_is(instr->op, WS_OP_IS_ALU))
+            fold_alu(s, instr);
+        else
+            fold_other(s, instr);
     }
     if (block->last->op == WS_OP_BRANCH)
         fold_branch(s, block);
@@ -253,7 +293,7 @@ static void sweep_block(sweep *s, ws_block *block)
 /* Returns whether another sweep may find more. */
 static bool sweep_program(ws_program *program, ws_arena *scratch)
 {
-    const uint32_t room = program->value_count + program->value_count / 4;
+    const uint32_t room = program->value_count;
     sweep s = {
         .program = program,
         .folder = {.numbering = ws_numbering_new(program, scratch),
@@ -261,7 +301,8 @@ static bool sweep_program(ws_program *program, ws_arena *scratch)
                    .ranges = ws_ranges_new(program, scratch)},
         .replacements = {scratch, WS_NEW_ARRAY(scratch, ws_operand, room), room},
         .facts = WS_NEW_ARRAY(scratch, uint32_t, program->value_count),
-        .fact_count = program->value_count,
+        .has_news = WS_NEW_ARRAY(scratch, bool, program->value_count),
+        .old_count = program->value_count,
     };
     WS_EACH_BLOCK(program, block) {
         if (is_reachable(program, block))
@@ -270,12 +311,12 @@ static bool sweep_program(ws_program *program, ws_arena *scratch)
             remove_unreachable(program, block);
     }
 
-    bool has_news = false;
+    bool has_late_news = false;
     while (s.headers.count > 0)
-        has_news |= fold_phis(&s, WS_POP(s.headers));
-    if (has_news)
+        has_late_news |= fold_phis(&s, WS_POP(s.headers));
+    if (has_late_news)
         ws_resolve_program(&s.replacements, program);
-    return has_news;
+    return has_late_news;
 }
 
 static void renumber(ws_program *program)

@@ -1,0 +1,91 @@
+#include "numbering.h"
+
+#include <string.h>
+
+ws_numbering *ws_numbering_new(ws_program *program, ws_arena *arena)
+{
+    ws_numbering *table = WS_NEW(arena, ws_numbering);
+    table->arena = arena;
+    table->first_size = WS_MAX(program->value_count + program->value_count / 2, 512);
+    return table;
+}
+
+static slot *next_slot(const ws_numbering *table, slot *place)
+{
+    return place + 1 == table->slots + table->size ? table->slots : place + 1;
+}
+
+__attribute__((noinline)) static void grow(ws_numbering *table)
+{
+    const slot *old = table->slots;
+    const uint32_t old_size = table->size;
+    table->size = old_size ? 3 * old_size : table->first_size;
+    table->room = table->size / 3 * 2 - old_size / 3 * 2;
+    table->slots = WS_NEW_ARRAY(table->arena, slot, table->size);
+    for (uint32_t i = 0; i < old_size; i++) {
+        if (!old[i].value)
+            continue;
+        slot *place = home_of(table, old[i].hash);
+        while (place->value)
+            place = next_slot(table, place);
+        *place = old[i];
+    }
+}
+
+static bool same_sources(const ws_instr *instr, const request *r)
+{
+    const ws_operand *a = instr->srcs, *b = r->srcs;
+    unsigned at = 0;
+    if (ws_op_is(r->op, WS_OP_COMMUTES) && ws_same(a[0], b[1]) && ws_same(a[1], b[0]))
+        at = 2;
+    while (at < r->count && ws_same(a[at], b[at]))
+        at++;
+    return at == r->count;
+}
+
+static bool same_details(const ws_instr *a, const ws_instr *b)
+{
+    return a->def_count == b->def_count && a->index == b->index && a->variant == b->variant &&
+           memcmp(&a->fields, &b->fields, sizeof(a->fields)) == 0 &&
+           memcmp(&a->memory, &b->memory, sizeof(a->memory)) == 0;
+}
+
+static bool matches(const ws_instr *instr, const request *r, const ws_instr *details)
+{
+    return instr->op == r->op && instr->defs[0].bits == r->bits && instr->src_count == r->count &&
+           !((instr->flags ^ r->flags) & FLOAT_FLAGS) && same_sources(instr, r) &&
+           (!details || same_details(instr, details));
+}
+
+slot *probe(const ws_folder *f, const request *r, const ws_instr *details, uint32_t hash)
+{
+    ws_numbering *table = f->numbering;
+    if (table->room == 0)
+        grow(table);
+    slot *place = home_of(table, hash);
+    for (; place->value; place = next_slot(table, place)) {
+        if (place->hash == hash && matches(f->at.program->definitions[place->value], r, details))
+            return place;
+    }
+    return claim_slot(table, place, hash);
+}
+
+slot *find_slot(const ws_folder *f, const request *r, const ws_instr *details)
+{
+    uint64_t sum = 0;
+    if (details)
+        sum = (details->index + ((uint64_t)details->variant << 32)) * SCATTER + details->fields.offset;
+    for (const ws_operand *src = r->srcs; src != r->srcs + r->count; src++) {
+        /* Most sources of an image operation are absent. */
+        if (src->kind != WS_OPERAND_ABSENT)
+            sum += hash_source(src);
+    }
+    return probe(f, r, details, finish_hash(r, sum));
+}
+
+void ws_remember(ws_folder *f, const ws_instr *instr)
+{
+    const request r = {instr->op, instr->defs[0].bits, instr->flags, instr->src_count, instr->srcs};
+    slot *place = ws_op_is(r.op, WS_OP_IS_ALU) ? find_alu_slot(f, &r) : find_slot(f, &r, NULL);
+    place->value = instr->defs[0].value;
+}
