@@ -97,28 +97,12 @@ static void transfer(reader *r, const pointer *p, uint32_t first, ws_operand *lo
     }
 }
 
-ws_operand current_value(reader *r, const variable *v, uint32_t part)
-{
-    const uint32_t before = ws_ssa_size(r->ssa);
-    const ws_operand value = ws_ssa_read(r->ssa, v->first_value + part, r->f->at.block);
-    spend(r, 2 * (uint64_t)(ws_ssa_size(r->ssa) - before));
-    return value;
-}
-
 static ws_operand read_part(reader *r, const pointer *p, uint32_t part, const weights *at)
 {
     spend(r, 1);
     if (p->home == HOME_INPUT)
         return read_input(r, p, part, at);
     return current_value(r, p->variable, part);
-}
-
-static void write_part(reader *r, variable *v, uint32_t part, ws_operand value)
-{
-    spend(r, 1);
-    ws_ssa_write(r->ssa, v->first_value + part, r->f->at.block, value);
-    if (v->written)
-        v->written[part] = true;
 }
 
 uint32_t next_offset(reader *r, const pointer *p, uint32_t offset)
@@ -150,23 +134,23 @@ const ws_operand *load_parts(reader *r, const pointer *p, const weights *at)
     return parts;
 }
 
-static void store_parts(reader *r, const pointer *p, const ws_operand *parts)
+static void store_at_any_offset(reader *r, const pointer *p, const ws_operand *parts)
 {
+    const uint32_t count = p->type->part_count;
     for (uint32_t offset = 0; offset <= p->reach; offset = next_offset(r, p, offset)) {
-        for (uint32_t i = 0; i < p->type->part_count; i++) {
-            const uint32_t part = p->displacement + offset + i;
-            ws_operand value = parts[i];
-            if (p->reach > 0) {
-                const ws_operand old = read_part(r, p, part, NULL);
-                value = ws_choose(r->f, ws_ieq(r->f, p->offset, ws_u32(offset)), value, old);
-            }
-            write_part(r, p->variable, part, value);
+        ws_operand *chosen = new_parts(r, count);
+        for (uint32_t i = 0; i < count; i++) {
+            const ws_operand old = read_part(r, p, p->displacement + offset + i, NULL);
+            chosen[i] = ws_choose(r->f, ws_ieq(r->f, p->offset, ws_u32(offset)), parts[i], old);
         }
+        set_values(r, p->variable, p->displacement + offset, count, chosen);
     }
 }
 
 const ws_operand *load(reader *r, const pointer *p)
 {
+    if (p->home == HOME_VALUES && p->reach == 0)
+        return current_values(r, p->variable, p->displacement, p->type->part_count);
     if (p->home == HOME_VALUES || p->home == HOME_INPUT)
         return load_parts(r, p, NULL);
     if (p->home == HOME_PATCH)
@@ -179,8 +163,10 @@ const ws_operand *load(reader *r, const pointer *p)
 void store(reader *r, const pointer *p, const ws_operand *parts)
 {
     /* A store to a table stores what it holds already, as the survey found. */
-    if (p->home == HOME_VALUES)
-        store_parts(r, p, parts);
+    if (p->home == HOME_VALUES && p->reach == 0)
+        set_values(r, p->variable, p->displacement, p->type->part_count, parts);
+    else if (p->home == HOME_VALUES)
+        store_at_any_offset(r, p, parts);
     else if (p->home == HOME_PATCH)
         store_patch(r, p, parts);
     else if (p->memory.storage != WS_STORAGE_TABLE)
@@ -231,7 +217,7 @@ static uint32_t read_memory_operands(reader *r, pointer *p, uint32_t at)
     return at;
 }
 
-static void read_copy(reader *r)
+void read_copy(reader *r)
 {
     pointer to = *pointer_at(r, 1), from = *pointer_at(r, 2);
     const uint32_t second = read_memory_operands(r, &to, 3);
@@ -240,29 +226,29 @@ static void read_copy(reader *r)
     store(r, &to, load(r, &from));
 }
 
-static void read_load(reader *r, const pointer *from)
+/* The pointer at `at`, with the memory operands from `operands` on. */
+static inline const pointer *accessed_pointer(reader *r, uint32_t at, uint32_t operands)
 {
-    if (from->home == HOME_HANDLE) {
-        load_handle(r, from);
-        return;
-    }
-    pointer p = *from;
-    read_memory_operands(r, &p, 4);
-    define(r, load(r, &p), p.type->part_count);
+    const pointer *p = pointer_at(r, at);
+    if (operands >= r->in.count || p->home == HOME_HANDLE)
+        return p;
+    pointer *qualified = WS_NEW(r->arena, pointer);
+    *qualified = *p;
+    read_memory_operands(r, qualified, operands);
+    return qualified;
 }
 
-bool read_access(reader *r)
+void read_load(reader *r)
 {
-    if (r->in.opcode == SpvOpLoad) {
-        read_load(r, pointer_at(r, 3));
-    } else if (r->in.opcode == SpvOpStore) {
-        pointer p = *pointer_at(r, 1);
-        read_memory_operands(r, &p, 3);
-        store(r, &p, parts_at(r, 2, p.type));
-    } else if (r->in.opcode == SpvOpCopyMemory) {
-        read_copy(r);
-    } else {
-        return false;
-    }
-    return true;
+    const pointer *p = accessed_pointer(r, 3, 4);
+    if (p->home == HOME_HANDLE)
+        load_handle(r, p);
+    else
+        define_like(r, p->type, load(r, p));
+}
+
+void read_store(reader *r)
+{
+    const pointer *p = accessed_pointer(r, 1, 3);
+    store(r, p, parts_at(r, 2, p->type));
 }

@@ -45,6 +45,12 @@ typedef struct open_switch {
 
 static void read_blocks(reader *r, frame *fr, uint32_t from, uint32_t to);
 
+static void go_to_block(reader *r, block *b)
+{
+    r->block = b;
+    r->scope = b->tree;
+}
+
 static ws_block *start_ir_block(reader *r)
 {
     spend(r, WORK_PER_BLOCK);
@@ -365,7 +371,7 @@ static bool inline_function(reader *r, function *fn, entity **arguments, const w
     nest(r);
     fn->active = true;
     r->call = ++r->call_count;
-    r->block = fn->blocks.items[0];
+    go_to_block(r, fn->blocks.items[0]);
     for (uint32_t i = 0; i < fn->parameters.count; i++) {
         fetch(r, fn->parameters.items[i]);
         define_copy(r, arguments[i]);
@@ -405,7 +411,7 @@ static bool read_call(reader *r)
     const ws_operand *result = NULL;
     const bool returns = inline_function(r, callee, arguments, &result);
     r->call = call;
-    r->block = b;
+    go_to_block(r, b);
     fetch(r, offset);
     if (returns)
         define(r, result, callee->result->part_count);
@@ -416,7 +422,7 @@ static bool read_call(reader *r)
 
 static void read_block(reader *r, frame *fr, block *b, const ws_operand *phi_parts)
 {
-    r->block = b;
+    go_to_block(r, b);
     for (uint32_t offset = b->start; offset < b->terminator;) {
         offset = fetch(r, offset);
         spend(r, 1 + r->in.count / 16);

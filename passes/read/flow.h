@@ -35,7 +35,7 @@ typedef struct block {
     uint32_t position;
     uint32_t loop_end; /* of a loop's header: the position after the loop; else 0 */
     struct block *dominator;
-    uint32_t tree_start, tree_size; /* the blocks that it dominates, in a preorder numbering */
+    subtree tree;
 
     /* While a call is being inlined. */
     destination entry;
@@ -51,11 +51,6 @@ typedef struct function {
     uint32_t first_position;      /* above 0 if some blocks cannot be reached */
     bool active;
 } function;
-
-static inline bool dominates(const block *a, const block *b)
-{
-    return b->tree_start - a->tree_start < a->tree_size;
-}
 
 /* survey.c */
 /* Finds the functions, which start at `offset`, their blocks, and what they do with variables. */

@@ -17,6 +17,7 @@ passes_read_spirv_la_SOURCES = \
 	passes/read/inputs.c \
 	passes/read/integers.c \
 	passes/read/linear.c \
+	passes/read/locals.c \
 	passes/read/memory.h \
 	passes/read/module.h \
 	passes/read/order.c \

@@ -6,7 +6,7 @@
 
 /* Where a variable lives. For the first three, offsets count parts and not bytes. */
 typedef enum WS_SMALL_ENUM home {
-    HOME_VALUES,      /* in SSA variables */
+    HOME_VALUES,      /* in SSA values */
     HOME_INPUT,       /* computed when it is read */
     HOME_PATCH,       /* a control shader's output, which other invocations see */
     HOME_PACKED,      /* in memory that the reader lays out */
@@ -26,7 +26,12 @@ typedef struct variable {
     entity *initializer;
     struct pointer *root; /* points to all of it */
 
+    /* For HOME_VALUES; see locals.c. */
+    const ws_block *declared_in, *holder;
+    const ws_operand *held; /* its parts at the end of `holder`, unless that is NULL */
     ws_ssa_variable first_value;
+    bool is_in_ssa;
+
     bool *written;              /* of an output, by part */
     const struct place *places; /* of an input or output, by part; see places.h */
     bool is_arrayed;            /* its outermost array has an element for each vertex */
@@ -80,6 +85,13 @@ void settle_globals(reader *r);
 /* The ws_memory.object of a shared, private or table variable, which is made on first use. */
 uint16_t object_of(reader *r, variable *v);
 
+/* locals.c */
+void declare_values(reader *r, variable *v);
+ws_operand current_value(reader *r, variable *v, uint32_t part);
+const ws_operand *current_values(reader *r, variable *v, uint32_t first, uint32_t count);
+/* It may keep `parts`. */
+void set_values(reader *r, variable *v, uint32_t first, uint32_t count, const ws_operand *parts);
+
 /* bindings.c */
 void settle_bindings(reader *r);
 /* The `bits` bits at `offset` in the descriptor that a pointer into a binding has chosen. */
@@ -121,8 +133,25 @@ ws_instr *build_texel_access(reader *r, const pointer *p, ws_op op, unsigned dat
                              const ws_operand *data);
 
 /* pointers.c */
-const pointer *pointer_at(reader *r, uint32_t at);
+_Noreturn void refuse_pointer(reader *r, const pointer *p);
+
+static inline const pointer *require_supported(reader *r, const pointer *p)
+{
+    if (p->home == HOME_UNSUPPORTED)
+        refuse_pointer(r, p);
+    return p;
+}
+
+static inline const pointer *pointer_at(reader *r, uint32_t at)
+{
+    const entity *e = value_at(r, at);
+    if (e->type->kind != TYPE_POINTER)
+        fail(r, "%%%u is not a pointer", word(r, at));
+    return require_supported(r, e->pointer);
+}
+
 void define_pointer(reader *r, pointer p);
+void read_access_chain(reader *r, bool moves_sideways);
 /* Whether it points to a scalar, a pointer, or a vector whose components are adjacent. */
 bool is_contiguous(const pointer *p);
 /* Moves a pointer to a composite on to one of its constituents. */
@@ -134,6 +163,9 @@ const ws_operand *pointer_to_parts(reader *r, const type *t, const pointer *p);
 pointer pointer_from_parts(reader *r, const type *t, const ws_operand *parts);
 
 /* access.c */
+void read_load(reader *r);
+void read_store(reader *r);
+void read_copy(reader *r);
 /* Adds what the Coherent, Volatile and NonUniform decorations mean. */
 void apply_traits(ws_memory *memory, uint32_t traits);
 /* Inserts a load, store or atomic, with room for `data_count` more sources. */
@@ -145,8 +177,7 @@ const ws_operand *load_parts(reader *r, const pointer *p, const weights *at);
 /* Outside memory, a dynamic offset is compared with each value that it can have. This gives the
  * next of those after `offset`, or one above the pointer's reach. */
 uint32_t next_offset(reader *r, const pointer *p, uint32_t offset);
-/* Of one part of a variable that lives in SSA variables. */
-ws_operand current_value(reader *r, const variable *v, uint32_t part);
+/* It may keep `parts`. */
 void store(reader *r, const pointer *p, const ws_operand *parts);
 
 /* atomics.c */

@@ -155,6 +155,16 @@ typedef enum WS_SMALL_ENUM entity_kind {
     ENTITY_FOREIGN_SET,
 } entity_kind;
 
+/* The blocks that one dominates, itself first, in a preorder numbering of its function. */
+typedef struct subtree {
+    uint32_t start, size;
+} subtree;
+
+static inline bool encloses(subtree outer, subtree inner)
+{
+    return inner.start - outer.start < outer.size;
+}
+
 typedef struct entity {
     entity_kind kind;
     uint8_t note_count;
@@ -163,12 +173,13 @@ typedef struct entity {
     const note *notes, *member_notes;
     const type *type;
     usage *usage;
-    struct block *block; /* that defines a value, or that a label starts */
+    subtree scope; /* of the block that defines a value in a function */
     union {
         const ws_operand *parts;       /* NULL for a global zero, until they are needed */
         const struct pointer *pointer; /* instead, if the type is a pointer */
         const struct handle *handle;   /* or if it is an image or a sampler */
         type *own_type;
+        struct block *block; /* that a label starts */
         struct function *function;
         const char *set_name;
     };

@@ -128,9 +128,9 @@ static void number_dominator_tree(reader *r, function *fn)
 {
     for (uint32_t at = fn->blocks.count; at-- > fn->first_position;) {
         block *b = fn->order[at];
-        b->tree_size++;
+        b->tree.size++;
         if (b->dominator)
-            b->dominator->tree_size += b->tree_size;
+            b->dominator->tree.size += b->tree.size;
     }
 
     uint32_t *numbered = WS_NEW_ARRAY(r->arena, uint32_t, fn->blocks.count);
@@ -138,8 +138,8 @@ static void number_dominator_tree(reader *r, function *fn)
         block *b = fn->order[at];
         if (!b->dominator)
             continue;
-        b->tree_start = b->dominator->tree_start + 1 + numbered[b->dominator->position];
-        numbered[b->dominator->position] += b->tree_size;
+        b->tree.start = b->dominator->tree.start + 1 + numbered[b->dominator->position];
+        numbered[b->dominator->position] += b->tree.size;
     }
 }
 

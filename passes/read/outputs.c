@@ -113,7 +113,7 @@ void emit_vertex(reader *r, uint32_t stream)
     spend(r, r->globals.count);
     vertex->values = WS_NEW_ARRAY(r->arena, ws_operand *, r->globals.count);
     for (uint32_t i = 0; i < r->globals.count; i++) {
-        const variable *v = r->globals.items[i];
+        variable *v = r->globals.items[i];
         if (!v->written)
             continue;
         vertex->values[i] = new_parts(r, v->type->part_count);

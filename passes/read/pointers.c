@@ -15,10 +15,8 @@ static bool counts_parts(const pointer *p)
     return p->home == HOME_VALUES || p->home == HOME_INPUT || p->home == HOME_PATCH;
 }
 
-static const pointer *require_supported(reader *r, const pointer *p)
+void refuse_pointer(reader *r, const pointer *p)
 {
-    if (p->home != HOME_UNSUPPORTED)
-        return p;
     if (p->variable->decorations.traits & TRAIT_BINDING)
         fail(r, "binding %u of set %u has conflicting or unsupported types",
              p->variable->decorations.binding, p->variable->decorations.set);
@@ -26,24 +24,26 @@ static const pointer *require_supported(reader *r, const pointer *p)
          storage_class_name(p->variable->storage));
 }
 
-const pointer *pointer_at(reader *r, uint32_t at)
+static pointer *copy_of(reader *r, const pointer *p)
 {
-    const entity *e = value_at(r, at);
-    if (e->type->kind != TYPE_POINTER)
-        fail(r, "%%%u is not a pointer", word(r, at));
-    return require_supported(r, e->pointer);
+    pointer *copy = WS_NEW(r->arena, pointer);
+    *copy = *p;
+    return copy;
+}
+
+static void keep_pointer(reader *r, pointer *p)
+{
+    entity *e = define_result(r);
+    require(r, e->type->kind == TYPE_POINTER, "the result must be a pointer");
+    require(r, r->call != 0 || !p->variable, "a constant cannot refer to a variable");
+    if (e->notes)
+        apply_traits(&p->memory, decorations_of(e).traits);
+    e->pointer = p;
 }
 
 void define_pointer(reader *r, pointer p)
 {
-    entity *e = define_result(r);
-    require(r, e->type->kind == TYPE_POINTER, "the result must be a pointer");
-    require(r, r->call != 0 || !p.variable, "a constant cannot refer to a variable");
-    if (e->notes)
-        apply_traits(&p.memory, decorations_of(e).traits);
-    pointer *kept = WS_NEW(r->arena, pointer);
-    *kept = p;
-    e->pointer = kept;
+    keep_pointer(r, copy_of(r, &p));
 }
 
 bool is_contiguous(const pointer *p)
@@ -212,14 +212,14 @@ static void move_sideways(reader *r, pointer *p)
     p->memory.alignment = aligned_after(p->memory.alignment, stride);
 }
 
-static void read_access_chain(reader *r, bool moves_sideways)
+void read_access_chain(reader *r, bool moves_sideways)
 {
-    pointer p = *pointer_at(r, 3);
+    pointer *p = copy_of(r, pointer_at(r, 3));
     if (moves_sideways)
-        move_sideways(r, &p);
+        move_sideways(r, p);
     for (uint32_t at = moves_sideways ? 5 : 4; at < r->in.count; at++)
-        follow_index(r, &p, at);
-    define_pointer(r, p);
+        follow_index(r, p, at);
+    keep_pointer(r, p);
 }
 
 ws_operand base_of(reader *r, const pointer *p)
@@ -320,10 +320,6 @@ static void read_array_length(reader *r)
 bool read_pointer_operation(reader *r)
 {
     switch (r->in.opcode) {
-    case SpvOpAccessChain:
-    case SpvOpInBoundsAccessChain:
-        read_access_chain(r, false);
-        return true;
     case SpvOpPtrAccessChain:
     case SpvOpInBoundsPtrAccessChain:
         read_access_chain(r, true);

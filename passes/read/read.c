@@ -31,23 +31,6 @@ void fail(reader *r, const char *format, ...)
     longjmp(*r->escape, 1);
 }
 
-uint32_t fetch(reader *r, uint32_t offset)
-{
-    const uint32_t first = r->words[offset];
-    r->in = (instruction){
-        .words = r->words + offset,
-        .count = first >> SpvWordCountShift,
-        .offset = offset,
-        .opcode = (SpvOp)(first & SpvOpCodeMask),
-    };
-    if ((uint32_t)r->in.opcode == OP_EXT_INST_WITH_FORWARD_REFERENCES)
-        r->in.opcode = SpvOpExtInst;
-    require(r, r->in.count > 0, "an instruction has a length of 0");
-    require(r, r->in.count <= r->word_count - offset, "the module is cut off");
-    r->f->at.origin = offset;
-    return offset + r->in.count;
-}
-
 const char *string_at(reader *r, uint32_t at)
 {
     word(r, at);
@@ -70,8 +53,7 @@ static void read_extended(reader *r)
 /* What the execution modes and the result's decorations ask of the instructions that make it. */
 static uint16_t result_flags(reader *r)
 {
-    const uint32_t id = r->in.count > 2 ? r->in.words[2] : 0;
-    const entity *result = id < r->id_bound ? r->ids[id] : NULL;
+    const entity *result = r->in.count > 2 ? known_entity(r, r->in.words[2]) : NULL;
     if (!result || !result->notes)
         return r->float_flags;
 
@@ -85,23 +67,8 @@ static uint16_t result_flags(reader *r)
     return flags;
 }
 
-void read_operation(reader *r)
+__attribute__((noinline)) static void read_computation(reader *r)
 {
-    switch (r->in.opcode) {
-    case SpvOpNop:
-    case SpvOpLine:
-    case SpvOpNoLine:
-    case SpvOpAssumeTrueKHR:
-        return;
-    case SpvOpVariable:
-        read_variable(r);
-        return;
-    default:
-        break;
-    }
-    if (read_pointer_operation(r) || read_access(r) || read_composite_operation(r))
-        return;
-
     r->f->at.flags = result_flags(r);
     if (r->in.opcode == SpvOpExtInst)
         read_extended(r);
@@ -111,6 +78,37 @@ void read_operation(reader *r)
              !read_geometry_operation(r))
         fail(r, "instruction %u is not supported here", r->in.opcode);
     r->f->at.flags = 0;
+}
+
+void read_operation(reader *r)
+{
+    switch (r->in.opcode) {
+    case SpvOpNop:
+    case SpvOpLine:
+    case SpvOpNoLine:
+    case SpvOpAssumeTrueKHR:
+        break;
+    case SpvOpVariable:
+        read_variable(r);
+        break;
+    case SpvOpLoad:
+        read_load(r);
+        break;
+    case SpvOpStore:
+        read_store(r);
+        break;
+    case SpvOpCopyMemory:
+        read_copy(r);
+        break;
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain:
+        read_access_chain(r, false);
+        break;
+    default:
+        if (!read_pointer_operation(r) && !read_composite_operation(r))
+            read_computation(r);
+        break;
+    }
 }
 
 static void read_header(reader *r, ws_bytes bytes)

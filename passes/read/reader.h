@@ -63,12 +63,11 @@ typedef struct reader {
     uint32_t nesting;
     struct destination *end; /* of the program */
     struct block *block;
+    subtree scope; /* of that block */
 } reader;
 
 /* read.c */
-WS_PRINTF(2, 3) _Noreturn void fail(reader *r, const char *format, ...);
-/* Makes the instruction at this offset the current one, and returns the offset of the next. */
-uint32_t fetch(reader *r, uint32_t offset);
+WS_PRINTF(2, 3) __attribute__((cold)) _Noreturn void fail(reader *r, const char *format, ...);
 const char *string_at(reader *r, uint32_t at);
 /* Translates the current instruction, unless it concerns control flow. */
 void read_operation(reader *r);
@@ -77,6 +76,19 @@ static inline void require(reader *r, bool condition, const char *complaint)
 {
     if (!condition)
         fail(r, "%s", complaint);
+}
+
+/* Makes the instruction at this offset the current one, and returns the offset of the next. */
+static inline uint32_t fetch(reader *r, uint32_t offset)
+{
+    const uint32_t *words = r->words + offset;
+    const uint32_t count = words[0] >> SpvWordCountShift, opcode = words[0] & SpvOpCodeMask;
+    const bool is_extended = opcode == OP_EXT_INST_WITH_FORWARD_REFERENCES;
+    r->in = (instruction){words, count, offset, is_extended ? SpvOpExtInst : (SpvOp)opcode};
+    require(r, count > 0, "an instruction has a length of 0");
+    require(r, count <= r->word_count - offset, "the module is cut off");
+    r->f->at.origin = offset;
+    return offset + count;
 }
 
 /* Accounts for work that the module's size does not bound. */
@@ -109,26 +121,53 @@ static inline void note_graphics(reader *r, ws_graphics_flag flag)
 /* For an ID that has none yet. */
 entity *new_entity(reader *r, uint32_t id);
 
+/* NULL if it has none yet. */
+static inline entity *known_entity(const reader *r, uint32_t id)
+{
+    return id < r->id_bound ? r->ids[id] : NULL;
+}
+
 static inline entity *entity_of(reader *r, uint32_t id)
 {
-    return id < r->id_bound && r->ids[id] ? r->ids[id] : new_entity(r, id);
+    entity *e = known_entity(r, id);
+    return e ? e : new_entity(r, id);
 }
+
+/* Says why an ID cannot be used as a type, or as a value. */
+__attribute__((cold)) _Noreturn void refuse_id(reader *r, uint32_t id, entity_kind wanted);
 
 static inline const type *type_at(reader *r, uint32_t at)
 {
-    const entity *e = entity_of(r, word(r, at));
-    if (e->kind != ENTITY_TYPE)
-        fail(r, "%%%u is not a type", word(r, at));
+    const entity *e = known_entity(r, word(r, at));
+    if (!e || e->kind != ENTITY_TYPE)
+        refuse_id(r, word(r, at), ENTITY_TYPE);
     return e->type;
+}
+
+/* A value that is available here. */
+static inline entity *value_at(reader *r, uint32_t at)
+{
+    entity *e = known_entity(r, word(r, at));
+    if (!e || e->kind != ENTITY_VALUE ||
+        (e->call != 0 && (e->call != r->call || !encloses(e->scope, r->scope))))
+        refuse_id(r, word(r, at), ENTITY_VALUE);
+    return e;
 }
 
 /* For the definition of anything but a value. */
 entity *declare(reader *r, uint32_t id, entity_kind kind);
-/* A value that is available here. */
-entity *value_at(reader *r, uint32_t at);
 const ws_operand *parts_of(reader *r, entity *value);
+const ws_operand *parts_like(reader *r, entity *value, const type *expected);
+
 /* The parts of a value that must be made like `expected`. */
-const ws_operand *parts_at(reader *r, uint32_t at, const type *expected);
+static inline const ws_operand *parts_at(reader *r, uint32_t at, const type *expected)
+{
+    entity *value = value_at(r, at);
+    if (value->type == expected && expected->scalar && value->parts)
+        return value->parts;
+    return parts_like(r, value, expected);
+}
+
 /* The parts of a scalar or vector, of any width, that has `count` components of these kinds. */
 const ws_operand *vector_at(reader *r, uint32_t at, type_kind kinds, uint32_t count);
 /* The type of an operand that must be a scalar or vector of these kinds. */
@@ -143,6 +182,8 @@ ws_operand *new_parts(reader *r, uint32_t count);
 entity *define_result(reader *r);
 /* These check the parts against the result type. define() keeps the array. */
 void define(reader *r, const ws_operand *parts, uint32_t count);
+/* For parts that are known to suit the type `t`. */
+void define_like(reader *r, const type *t, const ws_operand *parts);
 void define_scalar(reader *r, ws_operand scalar);
 void define_copy(reader *r, entity *value);
 
@@ -152,7 +193,13 @@ const ws_operand *undefined_parts(reader *r, const type *t);
 
 /* types.c */
 /* Checked, since not every type has values. */
-uint32_t part_count(reader *r, const type *t);
+static inline uint32_t part_count(reader *r, const type *t)
+{
+    require(r, t->part_count <= MAX_PARTS,
+            "no value can have this type: it is opaque, unsized or too large");
+    return t->part_count;
+}
+
 const uint8_t *part_widths(reader *r, const type *t);
 void require_alike(reader *r, const type *actual, const type *expected);
 /* The type of a composite's constituent; adds the number of parts before it to `first_part`. */
@@ -187,7 +234,6 @@ bool read_conversion(reader *r);
 bool read_composite_operation(reader *r);
 bool read_linear_algebra(reader *r);
 bool read_pointer_operation(reader *r);
-bool read_access(reader *r);
 bool read_synchronization(reader *r);
 bool read_subgroup_operation(reader *r);
 bool read_image_operation(reader *r);

@@ -31,7 +31,7 @@ usage *usage_of(const entity *e)
 /* Operands are checked when they are translated; here anything odd just has no usage. */
 static entity *peek(reader *r, uint32_t at)
 {
-    return at < r->in.count && r->in.words[at] < r->id_bound ? r->ids[r->in.words[at]] : NULL;
+    return at < r->in.count ? known_entity(r, r->in.words[at]) : NULL;
 }
 
 static usage *use(reader *r, uint32_t at)

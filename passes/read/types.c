@@ -5,13 +5,6 @@
 
 #define NO_VALUES (MAX_PARTS + 1)
 
-uint32_t part_count(reader *r, const type *t)
-{
-    require(r, t->part_count <= MAX_PARTS,
-            "no value can have this type: it is opaque, unsized or too large");
-    return t->part_count;
-}
-
 static uint8_t *list_widths(reader *r, const type *t, uint8_t *widths)
 {
     spend(r, 1);

@@ -1,9 +1,8 @@
 /* Looking IDs up and defining them. Every use is checked for its kind, its type and that its
  * definition dominates it, and every result for its type, so the IR is valid whatever the input. */
-#include "flow.h"
 #include "memory.h"
 
-entity *new_entity(reader *r, uint32_t id)
+__attribute__((noinline)) entity *new_entity(reader *r, uint32_t id)
 {
     if (id == 0 || id >= r->id_bound)
         fail(r, "%%%u is outside the module's range of IDs", id);
@@ -20,14 +19,14 @@ entity *declare(reader *r, uint32_t id, entity_kind kind)
     return e;
 }
 
-entity *value_at(reader *r, uint32_t at)
+void refuse_id(reader *r, uint32_t id, entity_kind wanted)
 {
-    entity *e = entity_of(r, word(r, at));
+    const entity *e = entity_of(r, id);
+    if (wanted == ENTITY_TYPE)
+        fail(r, "%%%u is not a type", id);
     if (e->kind != ENTITY_VALUE)
-        fail(r, "%%%u is not a value, or is used before its definition", word(r, at));
-    if (e->call != 0 && (e->call != r->call || !dominates(e->block, r->block)))
-        fail(r, "the definition of %%%u does not dominate this use", word(r, at));
-    return e;
+        fail(r, "%%%u is not a value, or is used before its definition", id);
+    fail(r, "the definition of %%%u does not dominate this use", id);
 }
 
 ws_operand *new_parts(reader *r, uint32_t count)
@@ -46,9 +45,8 @@ const ws_operand *parts_of(reader *r, entity *value)
     return value->parts;
 }
 
-const ws_operand *parts_at(reader *r, uint32_t at, const type *expected)
+const ws_operand *parts_like(reader *r, entity *value, const type *expected)
 {
-    entity *value = value_at(r, at);
     require_alike(r, value->type, expected);
     return parts_of(r, value);
 }
@@ -70,7 +68,7 @@ const ws_operand *vector_at(reader *r, uint32_t at, type_kind kinds, uint32_t co
     entity *value = value_at(r, at);
     require(r, is_vector_of(value->type, kinds) && value->type->part_count == count,
             "an operand has the wrong type");
-    return parts_of(r, value);
+    return value->parts ? value->parts : parts_of(r, value);
 }
 
 ws_operand index_at(reader *r, uint32_t at)
@@ -94,23 +92,29 @@ const type *vector_result(reader *r, type_kind kinds)
     return t;
 }
 
-entity *define_result(reader *r)
+/* Each call of a function defines its values anew. */
+static inline entity *define_as(reader *r, const type *t)
 {
-    const type *t = type_at(r, 1);
     entity *e = entity_of(r, word(r, 2));
     const bool from_other_call = e->kind == ENTITY_VALUE && e->call != 0 && e->call != r->call;
-    if (!from_other_call)
-        declare(r, word(r, 2), ENTITY_VALUE);
+    if (!from_other_call && e->kind != ENTITY_NONE)
+        fail(r, "%%%u is defined twice", word(r, 2));
+    e->kind = ENTITY_VALUE;
     e->type = t;
     e->call = r->call;
-    e->block = r->block;
+    e->scope = r->scope;
     e->parts = NULL;
     return e;
 }
 
-void define(reader *r, const ws_operand *parts, uint32_t count)
+entity *define_result(reader *r)
 {
-    const type *t = type_at(r, 1);
+    return define_as(r, type_at(r, 1));
+}
+
+__attribute__((noinline)) static void define_any(reader *r, const type *t, const ws_operand *parts,
+                                                 uint32_t count)
+{
     const uint8_t *widths = part_widths(r, t);
     bool fits = count == t->part_count;
     for (uint32_t i = 0; fits && i < count; i++)
@@ -121,7 +125,28 @@ void define(reader *r, const ws_operand *parts, uint32_t count)
     if (t->kind == TYPE_POINTER)
         define_pointer(r, pointer_from_parts(r, t, parts));
     else
-        define_result(r)->parts = parts;
+        define_as(r, t)->parts = parts;
+}
+
+void define(reader *r, const ws_operand *parts, uint32_t count)
+{
+    const type *t = type_at(r, 1);
+    if (!t->scalar) {
+        define_any(r, t, parts, count);
+        return;
+    }
+    require(r, count == t->part_count, "the result has the wrong type");
+    for (uint32_t i = 0; i < count; i++)
+        require(r, parts[i].bits == t->bits, "the result has the wrong type");
+    define_as(r, t)->parts = parts;
+}
+
+void define_like(reader *r, const type *t, const ws_operand *parts)
+{
+    if (t == type_at(r, 1) && t->scalar)
+        define_as(r, t)->parts = parts;
+    else
+        define(r, parts, t->part_count);
 }
 
 void define_scalar(reader *r, ws_operand scalar)

@@ -109,21 +109,6 @@ uint16_t object_of(reader *r, variable *v)
     return v->object;
 }
 
-static void declare_values(reader *r, variable *v)
-{
-    v->root->home = HOME_VALUES;
-    const uint8_t *widths = part_widths(r, v->type);
-    spend(r, v->type->part_count);
-    for (uint32_t i = 0; i < v->type->part_count; i++) {
-        const ws_ssa_variable declared = ws_ssa_declare(r->ssa, ws_generic(widths[i]));
-        if (i == 0)
-            v->first_value = declared;
-        /* Keeps a local's value from being looked for before its function, or around a loop. */
-        if (r->f->at.block != r->program->first)
-            ws_ssa_write(r->ssa, declared, r->f->at.block, ws_undefined(ws_generic(widths[i])));
-    }
-}
-
 static void initialize(reader *r, const variable *v)
 {
     if (!v->initializer)
@@ -189,17 +174,16 @@ void read_variable(reader *r)
     v->storage = t->storage;
     v->initializer = r->in.count > 4 ? value_at(r, 4) : NULL;
     v->root = WS_NEW(r->arena, pointer);
-    *v->root = (pointer){
-        .type = v->type,
-        .variable = v,
-        .home = HOME_UNSUPPORTED,
-        .base = ws_absent(),
-        .offset = ws_u32(0),
-    };
+    v->root->type = v->type;
+    v->root->variable = v;
+    v->root->home = HOME_UNSUPPORTED;
+    v->root->base = ws_absent();
+    v->root->offset = ws_u32(0);
 
     entity *e = define_result(r);
     v->entity = e;
-    v->decorations = decorations_of(e);
+    if (e->notes)
+        v->decorations = decorations_of(e);
     e->pointer = v->root;
     if (r->call != 0) {
         settle_private(r, v, usage_of(e));

@@ -10,6 +10,7 @@ kitinclude_HEADERS += \
 libwavesmith_kit_la_SOURCES += \
 	passes/kit/cfg/divergence.c \
 	passes/kit/cfg/dominance.c \
+	passes/kit/cfg/few_sources.h \
 	passes/kit/cfg/loops.c \
 	passes/kit/cfg/ssa.c \
 	passes/kit/cfg/values.c

@@ -1,9 +1,19 @@
+#include "few_sources.h"
+
 #include <wavesmith/kit/values.h>
 
-/* Sends what is no value to the unused entry 0 of a table, which is quicker than a branch. */
-static inline ws_value entry_of(const ws_operand *operand)
+static inline void count_sources(uint32_t *uses, const ws_instr *instr)
 {
-    return operand->value & -(ws_value)(operand->kind == WS_OPERAND_VALUE);
+    const ws_operand *srcs = instr->srcs;
+    const uint32_t count = instr->src_count;
+    if (!has_few_sources(instr)) {
+        for (uint32_t i = 0; i < count; i++)
+            uses[entry_of(&srcs[i])]++;
+        return;
+    }
+    uses[entry_of(srcs)]++;
+    uses[entry_of(&srcs[count / 2])] += count > 1;
+    uses[entry_of(&srcs[count - 1])] += count > 2;
 }
 
 uint32_t *ws_count_uses(const ws_program *program, ws_arena *arena)
@@ -11,9 +21,7 @@ uint32_t *ws_count_uses(const ws_program *program, ws_arena *arena)
     uint32_t *uses = WS_NEW_ARRAY(arena, uint32_t, program->value_count);
     WS_EACH_BLOCK(program, block) {
         WS_EACH_INSTR(block, instr) {
-            WS_EACH_SRC(instr, src) {
-                uses[entry_of(src)]++;
-            }
+            count_sources(uses, instr);
         }
     }
     uses[0] = 0;
@@ -34,6 +42,20 @@ static inline bool has_needed_result(const bool *needed, const ws_instr *instr)
             return true;
     }
     return false;
+}
+
+static inline void mark_sources(bool *needed, const ws_instr *instr)
+{
+    const ws_operand *srcs = instr->srcs;
+    const uint32_t count = instr->src_count;
+    if (!has_few_sources(instr)) {
+        for (uint32_t i = 0; i < count; i++)
+            needed[entry_of(&srcs[i])] = true;
+        return;
+    }
+    const ws_value first = entry_of(srcs), middle = entry_of(&srcs[count / 2]),
+                   last = entry_of(&srcs[count - 1]);
+    needed[first] = needed[middle] = needed[last] = true;
 }
 
 /* What comes round a back edge has been passed already, so its own sources are marked from here. */
@@ -64,9 +86,7 @@ uint32_t ws_remove_dead_code(ws_program *program, ws_arena *scratch)
             } else if (ws_is_phi(instr)) {
                 mark_around_loop(&marks, instr);
             } else {
-                WS_EACH_SRC(instr, src) {
-                    needed[entry_of(src)] = true;
-                }
+                mark_sources(needed, instr);
             }
         }
     }
@@ -118,7 +138,8 @@ static inline void resolve_sources(const ws_replacements *table, ws_instr *instr
     const ws_operand *const by_value = table->by_value;
     const uint32_t capacity = table->capacity;
     for (ws_operand *src = instr->srcs, *end = src + instr->src_count; src != end; src++) {
-        if (src->kind == WS_OPERAND_VALUE && src->value < capacity && by_value[src->value].kind != WS_OPERAND_ABSENT)
+        if (src->kind == WS_OPERAND_VALUE && src->value < capacity &&
+            by_value[src->value].kind != WS_OPERAND_ABSENT)
             resolve_source(table, src);
     }
 }

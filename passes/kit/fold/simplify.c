@@ -8,6 +8,7 @@
 #include <wavesmith/kit/simplify.h>
 #include <wavesmith/kit/values.h>
 
+#include "../cfg/few_sources.h"
 #include "blocks.h"
 #include "shuffles.h"
 
@@ -24,7 +25,7 @@ typedef struct sweep {
      * entry is never such a block, so 0 means that nothing is known. */
     uint32_t *facts;
     bool has_facts;
-    bool *has_news; /* by value: it has a replacement or a fact */
+    bool *has_news;     /* by value: it has a replacement or a fact */
     uint32_t old_count; /* of values, before the sweep */
     WS_LIST(ws_block *) headers;
     bool lanes_changed; /* within the current block */
@@ -65,21 +66,10 @@ __attribute__((noinline)) static void apply_news(const sweep *s, ws_instr *instr
     }
 }
 
-/* The sweep has not been at the instruction yet, so its sources are all old values. */
-static inline void resolve_sources(const sweep *s, ws_instr *instr)
-{
-    WS_EACH_SRC(instr, src) {
-        if (src->kind == WS_OPERAND_VALUE && s->has_news[src->value]) {
-            apply_news(s, instr);
-            return;
-        }
-    }
-}
-
 static void replace_value(sweep *s, ws_value value, ws_operand with)
 {
     ws_replace(&s->replacements, value, with);
-    s->has_news[value] = true;
+    s->has_news[value] = value != 0;
 }
 
 static void replace(sweep *s, ws_instr *instr, const ws_operand *results)
@@ -280,7 +270,9 @@ static void sweep_block(sweep *s, ws_block *block)
     s->folder.at = ws_at_end(s->program, block);
     for (ws_instr *instr = ws_block_body(block), *next = NULL; instr; instr = next) {
         next = instr->next;
-        resolve_sources(s, instr);
+        /* The sweep has not been here yet, so the sources are all old values. */
+        if (any_source_is_marked(s->has_news, instr))
+            apply_news(s, instr);
         if (ws_op_is(instr->op, WS_OP_IS_ALU))
             fold_alu(s, instr);
         else

@@ -1,0 +1,34 @@
+/* Looks at an instruction's sources without a branch on their number or their kinds. The processor
+ * can predict neither, and in a plain sweep those branches cost more than the work. */
+#ifndef WAVESMITH_CFG_FEW_SOURCES_H
+#define WAVESMITH_CFG_FEW_SOURCES_H
+
+#include <wavesmith/ir.h>
+
+/* Sends what is no value to the unused entry 0 of a table by value. */
+static inline ws_value entry_of(const ws_operand *operand)
+{
+    return operand->value & -(ws_value)(operand->kind == WS_OPERAND_VALUE);
+}
+
+/* Whether the first, the middle and the last source are all that it has. */
+static inline bool has_few_sources(const ws_instr *instr)
+{
+    return instr->src_count >= 1 && instr->src_count <= 3;
+}
+
+/* Whether any source has its mark set. That of entry 0 must be clear. */
+static inline bool any_source_is_marked(const bool *marks, const ws_instr *instr)
+{
+    const ws_operand *srcs = instr->srcs;
+    const uint32_t count = instr->src_count;
+    if (has_few_sources(instr))
+        return marks[entry_of(srcs)] | marks[entry_of(&srcs[count / 2])] |
+               marks[entry_of(&srcs[count - 1])];
+    bool any = false;
+    for (uint32_t i = 0; i < count; i++)
+        any |= marks[entry_of(&srcs[i])];
+    return any;
+}
+
+#endif
