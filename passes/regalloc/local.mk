@@ -19,6 +19,7 @@ check_PROGRAMS += test/unit/registers/registers
 TESTS += test/unit/registers/registers
 test_unit_registers_registers_SOURCES = \
 	test/unit/registers/copies.c \
+	test/unit/registers/liveness.c \
 	test/unit/registers/machine.c \
 	test/unit/registers/machine.h \
 	test/unit/registers/pressure.c

@@ -55,11 +55,11 @@ void rename_reloads(const spiller *s)
     const renamer r = {
         .s = s,
         .ssa = ws_ssa_new(s->program, s->arena, s->edges),
-        .variables = WS_NEW_ARRAY(s->arena, ws_ssa_variable, s->liveness->value_count),
+        .variables = WS_NEW_ARRAY(s->arena, ws_ssa_variable, s->flow->figures.value_count),
     };
-    for (ws_value value = 1; value < s->liveness->value_count; value++) {
+    for (ws_value value = 1; value < s->flow->figures.value_count; value++) {
         if (s->values[value].reloaded)
-            r.variables[value] = ws_ssa_declare(r.ssa, s->liveness->types[value]);
+            r.variables[value] = ws_ssa_declare(r.ssa, s->flow->figures.types[value]);
     }
 
     ws_number_blocks(s->program);

@@ -1,6 +1,7 @@
 /* Belady's rule, block by block: when the registers are full, the value whose next use is farthest
  * gives way. A block starts with what all its predecessors kept. A loop starts with the values that
- * it uses first, as many as leave room for its own work, so that reloads happen before it. */
+ * it uses first, as many as leave room for its own work, so that reloads happen before it. Even
+ * one that needs all registers gives them half, or each level of a deep nest would reload them. */
 #include "spiller.h"
 
 #include <stdlib.h>
@@ -8,47 +9,73 @@
 enum {
     /* Recomputing a value is worth this many times a farther reload. */
     RECOMPUTE_BONUS = 4,
+    /* Leaving the loop is farther than anything in it. */
+    BEYOND_LOOP = 1 << 28,
 };
 
-typedef struct resident {
+typedef struct value_place {
+    uint32_t seat;         /* among the residents, plus 1 */
+    uint32_t needed_until; /* the first position at which it may give way */
+    next_use next;         /* worked out only when the registers are full */
+} value_place;
+
+typedef struct candidate {
     ws_value value;
-    uint64_t next_use; /* a position, with what leaving loops adds */
-} resident;
+    uint64_t distance;
+} candidate;
 
 typedef struct chooser {
     spiller *s;
     const ws_block *block;
     uint32_t position;
-    const ws_instr **last_uses;
+    uint32_t loop_end; /* of the innermost loop */
     const int32_t *loop_peaks;
-    uint32_t *keepers; /* by value: how many of the block's earlier predecessors kept it */
 
-    WS_LIST(resident) residents;
-    uint32_t *seats;        /* by value: its place among the residents, plus 1 */
-    uint32_t *needed_until; /* by value: the first position at which it may give way */
+    value_place *places; /* by value */
+    value_list residents;
     int32_t weight;
-    WS_LIST(resident) candidates;
+    ws_shared_set settled; /* the residents at the last snapshot */
+    value_list moved;      /* the travellers that have come or gone since */
+    WS_LIST(candidate) candidates;
 } chooser;
 
-static uint64_t next_use_from(const chooser *c, ws_value value, uint32_t position)
+/* To the next use from `position` on, which never goes back. */
+static uint64_t distance_to_use(const chooser *c, ws_value value, uint32_t position)
 {
-    return position + next_use_distance(c->s, value, c->block, position);
+    next_use *next = &c->places[value].next;
+    if (next->position < position)
+        *next = next_use_from(c->s, value, c->block, position);
+    const uint64_t ahead = next->position - c->position;
+    return (next->position > c->loop_end ? BEYOND_LOOP * ahead : ahead) + next->round;
 }
 
-static void admit(chooser *c, resident newcomer)
+static bool is_resident(const chooser *c, ws_value value)
 {
-    WS_PUSH(c->s->arena, c->residents, newcomer);
-    c->seats[newcomer.value] = c->residents.count;
-    c->weight += weight_of(c->s, newcomer.value);
+    return c->places[value].seat != 0;
+}
+
+static void note_move(chooser *c, ws_value value)
+{
+    if (c->s->flow->travellers.ranks[value])
+        WS_PUSH(c->s->arena, c->moved, value);
+}
+
+static void admit(chooser *c, ws_value value)
+{
+    WS_PUSH(c->s->arena, c->residents, value);
+    c->places[value].seat = c->residents.count;
+    c->weight += weight_of(c->s, value);
+    note_move(c, value);
 }
 
 static void dismiss(chooser *c, ws_value value)
 {
-    const resident last = WS_POP(c->residents);
-    c->residents.items[c->seats[value] - 1] = last;
-    c->seats[last.value] = c->seats[value];
-    c->seats[value] = 0;
+    const ws_value last = WS_POP(c->residents);
+    c->residents.items[c->places[value].seat - 1] = last;
+    c->places[last].seat = c->places[value].seat;
+    c->places[value].seat = 0;
     c->weight -= weight_of(c->s, value);
+    note_move(c, value);
 }
 
 /* Dismisses values until `wanted` registers are free, sparing those needed at `position`. */
@@ -58,12 +85,13 @@ static bool make_room(chooser *c, int32_t wanted, uint32_t position)
         ws_value victim = 0;
         uint64_t farthest = 0;
         for (uint32_t i = 0; i < c->residents.count; i++) {
-            const resident r = c->residents.items[i];
-            uint64_t distance = r.next_use - c->position;
-            if (can_recompute(c->s, r.value))
-                distance *= RECOMPUTE_BONUS;
-            if (c->needed_until[r.value] <= position && distance >= farthest) {
-                victim = r.value;
+            const ws_value value = c->residents.items[i];
+            if (c->places[value].needed_until > position)
+                continue;
+            const uint64_t distance = distance_to_use(c, value, position) *
+                                      (c->s->values[value].recomputable ? RECOMPUTE_BONUS : 1);
+            if (distance >= farthest) {
+                victim = value;
                 farthest = distance;
             }
         }
@@ -79,15 +107,16 @@ static bool fetch_sources(chooser *c, ws_instr *here, const ws_instr *user, uint
 {
     WS_EACH_SRC(user, src) {
         if (is_ours(c->s, *src))
-            c->needed_until[src->value] = WS_MAX(c->needed_until[src->value], position + 1);
+            c->places[src->value].needed_until =
+                WS_MAX(c->places[src->value].needed_until, position + 1);
     }
     WS_EACH_SRC(user, src) {
-        if (!is_ours(c->s, *src) || c->seats[src->value])
+        if (!is_ours(c->s, *src) || is_resident(c, src->value))
             continue;
         if (!make_room(c, weight_of(c->s, src->value), c->position))
             return false;
         insert_reload(c->s, here, src->value);
-        admit(c, (resident){src->value, position});
+        admit(c, src->value);
     }
     return true;
 }
@@ -135,116 +164,128 @@ static bool step(chooser *c, ws_instr *instr)
     if (!fetch_up_to_horizon(c, instr) || !make_room(c, extra.reading, c->position))
         return false;
 
-    const uint32_t next = c->position + 1;
     WS_EACH_SRC(instr, src) {
-        if (!is_ours(s, *src) || !c->seats[src->value])
-            continue;
-        if (c->last_uses[src->value] == instr)
+        if (is_ours(s, *src) && is_resident(c, src->value) && s->last_uses[src->value] == instr)
             dismiss(c, src->value);
-        else
-            c->residents.items[c->seats[src->value] - 1].next_use =
-                next_use_from(c, src->value, next);
     }
-    if (!make_room(c, extra.writing, next))
+    if (!make_room(c, extra.writing, c->position + 1))
         return false;
     WS_EACH_DEF(instr, def) {
-        if (is_ours(s, *def) && c->last_uses[def->value] != instr)
-            admit(c, (resident){def->value, next_use_from(c, def->value, next)});
+        if (is_ours(s, *def) && s->last_uses[def->value] != instr)
+            admit(c, def->value);
     }
     return true;
 }
 
-static int compare_values(const void *first, const void *second)
+static ws_shared_set snapshot(chooser *c)
 {
-    const ws_value a = *(const ws_value *)first;
-    const ws_value b = *(const ws_value *)second;
-    return (a > b) - (a < b);
-}
-
-static int compare_next_uses(const void *first, const void *second)
-{
-    const resident *a = first;
-    const resident *b = second;
-    if (a->next_use != b->next_use)
-        return a->next_use < b->next_use ? -1 : 1;
-    return compare_values(&a->value, &b->value);
-}
-
-static ws_value_set snapshot(const chooser *c)
-{
-    const ws_value_set set = {WS_NEW_ARRAY(c->s->arena, ws_value, c->residents.count),
-                              c->residents.count};
-    for (uint32_t i = 0; i < set.count; i++)
-        set.values[i] = c->residents.items[i].value;
-    qsort(set.values, set.count, sizeof(ws_value), compare_values);
-    return set;
-}
-
-static const ws_loop *loop_headed_by(const chooser *c)
-{
-    const ws_loop *loop = ws_loop_of(c->s->loops, c->block);
-    return loop && loop->header == c->block ? loop : NULL;
-}
-
-/* Adds to the keepers of each value, and returns the number of earlier predecessors. */
-static uint32_t count_keepers(const chooser *c, int amount)
-{
-    uint32_t preds = 0;
-    WS_EACH_PRED(c->block, c->s->edges, pred) {
-        if (pred->index >= c->block->index)
-            continue;
-        preds++;
-        WS_EACH_VALUE(c->s->blocks[pred->index].exit, value)
-        {
-            c->keepers[*value] += amount;
+    const spiller *s = c->s;
+    ws_value *moved = c->moved.items;
+    uint32_t staying = 0;
+    for (uint32_t i = 0; i < c->moved.count; i++) {
+        const ws_value value = moved[i];
+        if (is_resident(c, value)) {
+            moved[i] = moved[staying];
+            moved[staying++] = value;
         }
     }
-    return preds;
+    if (staying < c->moved.count)
+        c->settled =
+            ws_shared_set_without(&s->flow->travellers, s->arena, c->settled,
+                                  (ws_value_set){moved + staying, c->moved.count - staying});
+    if (staying > 0)
+        c->settled = ws_shared_set_with(&s->flow->travellers, s->arena, c->settled,
+                                        (ws_value_set){moved, staying});
+    c->moved.count = 0;
+    return c->settled;
+}
+
+static ws_shared_set intersection(const spiller *s, ws_shared_set set, const ws_shared_set *other)
+{
+    const ws_value_set extra = difference(s, &set, other);
+    return extra.count ? ws_shared_set_without(&s->flow->travellers, s->arena, set, extra) : set;
+}
+
+/* Makes the residents the live values that all earlier predecessors kept. */
+static void inherit_residents(chooser *c)
+{
+    const spiller *s = c->s;
+    ws_shared_set kept = {0};
+    WS_EACH_PRED(c->block, s->edges, pred) {
+        const ws_shared_set *exit = &s->blocks[pred->index].exit;
+        if (pred_at == 0)
+            kept = intersection(s, *exit, &s->flow->in[c->block->index]);
+        else if (pred->index < c->block->index)
+            kept = intersection(s, kept, exit);
+    }
+
+    const ws_value_set leaving = difference(s, &c->settled, &kept);
+    for (uint32_t i = 0; i < leaving.count; i++)
+        dismiss(c, leaving.values[i]);
+    const ws_value_set coming = difference(s, &kept, &c->settled);
+    for (uint32_t i = 0; i < coming.count; i++)
+        admit(c, coming.values[i]);
+    c->settled = kept;
+    c->moved.count = 0;
 }
 
 static bool is_fed_from_a_register(const chooser *c, const ws_instr *phi)
 {
     WS_EACH_PRED(c->block, c->s->edges, pred) {
         const ws_operand src = phi->srcs[pred_at];
-        if (!ws_is_value(src) || can_recompute(c->s, src.value) ||
-            set_has(c->s->blocks[pred->index].exit, src.value))
+        if (!ws_is_value(src) || c->s->values[src.value].recomputable ||
+            set_has(c->s, &c->s->blocks[pred->index].exit, src.value))
             return true;
     }
     return false;
 }
 
-static void consider(chooser *c, ws_value value, bool is_at_hand)
-{
-    if (!is_at_hand && !loop_headed_by(c))
-        return;
-    const uint64_t next_use = next_use_from(c, value, c->position);
-    if (is_at_hand || next_use < BEYOND_LOOP)
-        WS_PUSH(c->s->arena, c->candidates, (resident){value, next_use});
-}
-
-/* Returns the weight of all that is live on entry. */
-static int32_t list_candidates(chooser *c)
+/* Returns the weight of all phis. */
+static int32_t admit_phis(chooser *c, bool is_header)
 {
     int32_t weight = 0;
-    const uint32_t preds = count_keepers(c, 1);
-    c->candidates.count = 0;
-    WS_EACH_VALUE(c->s->liveness->blocks[c->block->index].in, value)
-    {
-        if (is_in_file(c->s, *value)) {
-            weight += weight_of(c->s, *value);
-            consider(c, *value, c->keepers[*value] == preds);
-        }
-    }
-    count_keepers(c, -1);
     WS_EACH_PHI(c->block, phi) {
-        if (is_ours(c->s, phi->defs[0])) {
-            weight += weight_of(c->s, phi->defs[0].value);
-            consider(c, phi->defs[0].value, is_fed_from_a_register(c, phi));
-        }
+        if (!is_ours(c->s, phi->defs[0]))
+            continue;
+        const ws_value value = phi->defs[0].value;
+        weight += weight_of(c->s, value);
+        if (is_fed_from_a_register(c, phi) ||
+            (is_header && distance_to_use(c, value, c->position) < BEYOND_LOOP))
+            admit(c, value);
     }
-    if (c->candidates.count)
-        qsort(c->candidates.items, c->candidates.count, sizeof(resident), compare_next_uses);
     return weight;
+}
+
+static int compare_distances(const void *first, const void *second)
+{
+    const candidate *a = first;
+    const candidate *b = second;
+    if (a->distance != b->distance)
+        return a->distance < b->distance ? -1 : 1;
+    return (a->value > b->value) - (a->value < b->value);
+}
+
+/* Keeps those that are used soonest, up to `quota`; or up to `least` if the loop uses them. */
+static void trim_residents(chooser *c, int32_t quota, int32_t least)
+{
+    if (c->weight <= WS_MAX(quota, 0))
+        return;
+    c->candidates.count = 0;
+    for (uint32_t i = 0; i < c->residents.count; i++) {
+        const ws_value value = c->residents.items[i];
+        WS_PUSH(c->s->arena, c->candidates,
+                (candidate){value, distance_to_use(c, value, c->position)});
+    }
+    qsort(c->candidates.items, c->candidates.count, sizeof(candidate), compare_distances);
+
+    int32_t kept = 0;
+    for (const candidate *next = c->candidates.items; next != WS_LIST_END(c->candidates); next++) {
+        const int32_t weight = weight_of(c->s, next->value);
+        if (kept + weight <= (next->distance < BEYOND_LOOP ? WS_MAX(quota, least) : quota))
+            kept += weight;
+        else
+            dismiss(c, next->value);
+    }
 }
 
 static const int32_t *find_loop_peaks(const spiller *s)
@@ -255,28 +296,21 @@ static const int32_t *find_loop_peaks(const spiller *s)
         if (!loop)
             continue;
         int32_t *peak = &peaks[loop->index];
-        *peak = WS_MAX(*peak, s->liveness->blocks[block->index].peak.of[s->file]);
+        *peak = WS_MAX(*peak, s->flow->figures.blocks[block->index].peak.of[s->file]);
         if (block == loop->header && loop->parent)
             peaks[loop->parent->index] = WS_MAX(peaks[loop->parent->index], *peak);
     }
     return peaks;
 }
 
-/* Returns whether a phi is left in memory. */
-static bool admit_candidates(chooser *c, int32_t quota)
+/* Returns whether there is one. */
+static bool mark_memory_phis(const chooser *c)
 {
-    while (c->residents.count)
-        dismiss(c, c->residents.items[0].value);
-    for (uint32_t i = 0; i < c->candidates.count; i++) {
-        if (c->weight + weight_of(c->s, c->candidates.items[i].value) <= quota)
-            admit(c, c->candidates.items[i]);
-    }
-
     bool any = false;
     WS_EACH_PHI(c->block, phi) {
         if (is_ours(c->s, phi->defs[0])) {
             value_state *state = &c->s->values[phi->defs[0].value];
-            state->in_memory = state->memory_phi = !c->seats[phi->defs[0].value];
+            state->in_memory = state->memory_phi = !is_resident(c, phi->defs[0].value);
             any |= state->memory_phi;
         }
     }
@@ -286,32 +320,47 @@ static bool admit_candidates(chooser *c, int32_t quota)
 static void enter_block(chooser *c)
 {
     const spiller *s = c->s;
-    const ws_loop *loop = loop_headed_by(c);
-    if (loop)
+    const ws_loop *loop = ws_loop_of(s->loops, c->block);
+    const bool is_header = loop && loop->header == c->block;
+    c->loop_end = loop ? s->blocks[loop->latch->index].last : UINT32_MAX;
+    if (is_header)
         s->nest[loop->depth - 1] = loop;
-    const int32_t live = list_candidates(c);
-    const int32_t quota = s->limit - (loop ? WS_MAX(c->loop_peaks[loop->index] - live, 0) : 0);
-    if (admit_candidates(c, quota))
-        admit_candidates(c, WS_MIN(quota, s->limit - EDGE_REGISTERS));
+
+    inherit_residents(c);
+    const int32_t live =
+        s->flow->in[c->block->index].pressure.of[s->file] + admit_phis(c, is_header);
+    int32_t quota = s->limit;
+    if (is_header) {
+        const value_list inputs = s->inputs[loop->index].values;
+        for (uint32_t i = 0; i < inputs.count; i++) {
+            if (!is_resident(c, inputs.items[i]))
+                admit(c, inputs.items[i]);
+        }
+        quota -= WS_MAX(c->loop_peaks[loop->index] - live, 0);
+    }
+    trim_residents(c, quota, s->limit / 2);
+    if (mark_memory_phis(c) && c->weight > s->limit - EDGE_REGISTERS) {
+        trim_residents(c, s->limit - EDGE_REGISTERS, 0);
+        mark_memory_phis(c);
+    }
     s->blocks[c->block->index].entry = snapshot(c);
 }
 
 ws_status choose_residents(spiller *s)
 {
-    const uint32_t count = s->liveness->value_count;
     s->nest = WS_NEW_ARRAY(s->arena, const ws_loop *, s->loops->count);
     chooser c = {
         .s = s,
-        .last_uses = WS_NEW_ARRAY(s->arena, const ws_instr *, count),
         .loop_peaks = find_loop_peaks(s),
-        .keepers = WS_NEW_ARRAY(s->arena, uint32_t, count),
-        .seats = WS_NEW_ARRAY(s->arena, uint32_t, count),
-        .needed_until = WS_NEW_ARRAY(s->arena, uint32_t, count),
+        .places = WS_NEW_ARRAY(s->arena, value_place, s->flow->figures.value_count),
     };
     WS_EACH_BLOCK(s->program, block) {
+        /* A wave-only block has no vectors. */
+        if (block->prev && block->edges[s->edges].preds.count == 0)
+            continue;
         c.block = block;
         c.position = s->blocks[block->index].first;
-        ws_find_last_uses(s->liveness, block, c.last_uses);
+        find_last_uses(s, block);
         enter_block(&c);
         WS_EACH_INSTR(block, instr) {
             if (!ws_is_phi(instr) && !step(&c, instr))

@@ -2,15 +2,7 @@
  * a phi in memory form a web, which keeps one slot for them all, so that few edges have to copy. */
 #include "spiller.h"
 
-enum {
-    EXPECTED_SLOTS = 64,
-};
-
-/* Each is the first position from which on the slot may be taken. */
-typedef struct slot_state {
-    uint32_t free_from;     /* as far as this block's values go */
-    uint32_t unwanted_from; /* by a value outside the web that has it */
-} slot_state;
+#include <wavesmith/kit/bitset.h>
 
 typedef struct web {
     ws_value parent; /* 0 for a web's root */
@@ -20,10 +12,11 @@ typedef struct web {
 
 typedef struct assigner {
     spiller *s;
-    web *webs; /* by value */
-    WS_LIST(slot_state) slots;
-    /* The slots below `taken` are all unavailable before this position. */
-    uint32_t taken, taken_until;
+    web *webs;           /* by value */
+    ws_shared_set live;  /* between blocks: the values whose slots are held */
+    ws_bitset *held;     /* by slot */
+    ws_bitset *reserved; /* for a web with members to come */
+    uint32_t full_words; /* at the start of the two together */
 } assigner;
 
 static web *web_of(const assigner *a, ws_value value)
@@ -52,64 +45,55 @@ static void join_sources(const assigner *a, const ws_instr *phi)
     }
 }
 
-static void occupy(assigner *a, ws_value value, const ws_block *block)
+static void mark_slots(assigner *a, ws_bitset *set, uint32_t first, uint32_t count, bool taken)
 {
-    const spiller *s = a->s;
-    const value_state *state = &s->values[value];
-    const uint32_t after_block = s->blocks[block->index].last + 1;
-    uint32_t free_from = after_block;
-    if (!set_has(s->liveness->blocks[block->index].out, value))
-        free_from = state->uses[count_uses_before(state, after_block) - 1];
-    for (uint32_t i = 0; i < slots_of(s, value); i++)
-        a->slots.items[state->slot + i].free_from = free_from;
+    for (uint32_t slot = first; slot < first + count; slot++) {
+        if (taken)
+            ws_bitset_add(set, slot);
+        else
+            ws_bitset_remove(set, slot);
+    }
+    a->full_words = WS_MIN(a->full_words, first / 64);
 }
 
-static bool is_free(const assigner *a, ws_value value, uint32_t slot, bool for_its_web)
+static void set_held(assigner *a, ws_value value, bool held)
 {
-    const uint32_t birth = a->s->values[value].birth;
-    for (uint32_t i = slot; i < slot + slots_of(a->s, value) && i < a->slots.count; i++) {
-        const slot_state *state = &a->slots.items[i];
-        if (state->free_from > birth || (!for_its_web && state->unwanted_from > birth))
-            return false;
-    }
-    return true;
+    const value_state *state = &a->s->values[value];
+    if (state->in_memory)
+        mark_slots(a, a->held, state->slot, slots_of(a->s, value), held);
 }
 
-/* While pressure builds up, this spares each value the search past all those before it. */
-static uint32_t skip_taken(assigner *a, uint32_t birth)
+static bool are_free(const ws_bitset *set, uint32_t first, uint32_t count)
 {
-    if (birth >= a->taken_until) {
-        a->taken = 0;
-        a->taken_until = UINT32_MAX;
-    }
-    for (; a->taken < a->slots.count; a->taken++) {
-        const slot_state *state = &a->slots.items[a->taken];
-        const uint32_t until = WS_MAX(state->free_from, state->unwanted_from);
-        if (until <= birth)
-            break;
-        a->taken_until = WS_MIN(a->taken_until, until);
-    }
-    return a->taken;
+    return ws_bitset_next(set, first + count, first) >= first + count;
 }
 
-static void assign(assigner *a, ws_value value, const ws_block *block)
+static uint32_t first_free_slots(assigner *a, uint32_t count)
 {
+    for (uint32_t word = a->full_words;; word++) {
+        ws_bitset open = ~(a->held[word] | a->reserved[word]);
+        a->full_words += !open && word == a->full_words;
+        for (; open; open &= open - 1) {
+            const uint32_t slot = 64 * word + (uint32_t)__builtin_ctzll(open);
+            if (are_free(a->held, slot, count) && are_free(a->reserved, slot, count))
+                return slot;
+        }
+    }
+}
+
+static void assign(assigner *a, ws_value value)
+{
+    value_state *state = &a->s->values[value];
+    const uint32_t count = slots_of(a->s, value);
     web *its_web = web_of(a, value);
-    uint32_t slot = its_web->slot - 1;
-    if (!its_web->slot || !is_free(a, value, slot, true)) {
-        for (slot = skip_taken(a, a->s->values[value].birth); !is_free(a, value, slot, false);)
-            slot++;
-    }
-    const uint32_t end = slot + slots_of(a->s, value);
-    while (a->slots.count < end)
-        WS_PUSH(a->s->arena, a->slots, (slot_state){0});
-    if (!its_web->slot) {
-        its_web->slot = slot + 1;
-        for (uint32_t i = slot; i < end; i++)
-            a->slots.items[i].unwanted_from = its_web->last_birth + 1;
-    }
-    a->s->values[value].slot = slot;
-    occupy(a, value, block);
+    const bool joins = its_web->slot && are_free(a->held, its_web->slot - 1, count);
+    state->slot = joins ? its_web->slot - 1 : first_free_slots(a, count);
+    a->s->slot_count = WS_MAX(a->s->slot_count, state->slot + count);
+    set_held(a, value, true);
+
+    if (!its_web->slot)
+        its_web->slot = state->slot + 1;
+    mark_slots(a, a->reserved, its_web->slot - 1, count, state->birth < its_web->last_birth);
 }
 
 static bool needs_slot(const spiller *s, const ws_instr *instr, ws_operand def)
@@ -129,11 +113,44 @@ static bool defines_spilled_value(const spiller *s, const ws_block *block)
     return false;
 }
 
+static void assign_in_block(assigner *a, const ws_block *block)
+{
+    const spiller *s = a->s;
+    const ws_shared_set *in = &s->flow->in[block->index];
+    const ws_value_set gone = difference(s, &a->live, in);
+    for (uint32_t i = 0; i < gone.count; i++)
+        set_held(a, gone.values[i], false);
+    const ws_value_set come = difference(s, in, &a->live);
+    for (uint32_t i = 0; i < come.count; i++)
+        set_held(a, come.values[i], true);
+
+    find_last_uses(s, block);
+    WS_EACH_INSTR(block, instr) {
+        WS_EACH_SRC(instr, src) {
+            if (is_ours(s, *src) && !ws_is_phi(instr) && s->last_uses[src->value] == instr)
+                set_held(a, src->value, false);
+        }
+        WS_EACH_DEF(instr, def) {
+            if (needs_slot(s, instr, *def))
+                assign(a, def->value);
+        }
+    }
+    a->live = s->flow->out[block->index];
+}
+
 void assign_slots(spiller *s)
 {
-    assigner a = {.s = s, .webs = WS_NEW_ARRAY(s->arena, web, s->liveness->value_count)};
-    a.slots.capacity = EXPECTED_SLOTS;
-    a.slots.items = WS_NEW_ARRAY(s->arena, slot_state, a.slots.capacity);
+    const uint32_t value_count = s->flow->figures.value_count;
+    uint32_t most_slots = 0;
+    for (ws_value value = 1; value < value_count; value++)
+        most_slots += s->values[value].in_memory ? slots_of(s, value) : 0;
+
+    assigner a = {
+        .s = s,
+        .webs = WS_NEW_ARRAY(s->arena, web, value_count),
+        .held = ws_bitset_new(s->arena, most_slots),
+        .reserved = ws_bitset_new(s->arena, most_slots),
+    };
     WS_EACH_BLOCK(s->program, block) {
         WS_EACH_PHI(block, phi) {
             if (s->values[phi->defs[0].value].memory_phi)
@@ -141,20 +158,7 @@ void assign_slots(spiller *s)
         }
     }
     WS_EACH_BLOCK(s->program, block) {
-        if (!defines_spilled_value(s, block))
-            continue;
-        a.taken_until = 0;
-        WS_EACH_VALUE(s->liveness->blocks[block->index].in, value)
-        {
-            if (s->values[*value].in_memory)
-                occupy(&a, *value, block);
-        }
-        WS_EACH_INSTR(block, instr) {
-            WS_EACH_DEF(instr, def) {
-                if (needs_slot(s, instr, *def))
-                    assign(&a, def->value, block);
-            }
-        }
+        if (defines_spilled_value(s, block))
+            assign_in_block(&a, block);
     }
-    s->slot_count = a.slots.count;
 }

@@ -10,13 +10,16 @@ static ws_status spill_file(ws_spilling *spilling)
         .spilling = spilling,
         .program = program,
         .arena = arena,
-        .liveness = ws_get_liveness(program),
+        .flow = ws_get_live_flow(program),
         .loops = ws_get_loops(program),
         .file = spilling->file,
         .edges = ws_file_edges(program, spilling->file),
         .limit = spilling->limit,
         .values = WS_NEW_ARRAY(arena, value_state, program->value_count),
         .blocks = WS_NEW_ARRAY(arena, block_state, program->blocks.count),
+        .inputs = WS_NEW_ARRAY(arena, loop_inputs, ws_get_loops(program)->count),
+        .last_uses = WS_NEW_ARRAY(arena, const ws_instr *, program->value_count),
+        .room = WS_NEW_ARRAY(arena, ws_value, ws_get_live_flow(program)->travellers.count),
     };
     find_uses(&s);
     if (choose_residents(&s) == WS_FAILED)

@@ -5,7 +5,7 @@
 #ifndef WAVESMITH_SPILL_SPILLER_H
 #define WAVESMITH_SPILL_SPILLER_H
 
-#include <wavesmith/kit/liveness.h>
+#include <wavesmith/kit/live_flow.h>
 #include <wavesmith/kit/loops.h>
 #include <wavesmith/kit/spilling.h>
 
@@ -18,25 +18,32 @@ enum {
 typedef struct value_state {
     uint32_t *uses; /* positions, rising */
     uint32_t use_count;
-    uint32_t birth; /* its definition's position */
-    uint32_t slot;  /* in dwords */
-    bool in_memory; /* has a slot, which is filled where it is defined */
+    uint32_t birth;    /* its definition's position */
+    uint32_t slot;     /* in dwords */
+    bool recomputable; /* so it needs no slot */
+    bool in_memory;    /* has a slot, which is filled where it is defined */
     bool memory_phi;
     bool reloaded;
 } value_state;
 
-/* Sets of residents are in rising order. */
+typedef WS_LIST(ws_value) value_list;
+
 typedef struct block_state {
-    uint32_t first, last; /* positions */
-    ws_value_set entry;   /* with phis */
-    ws_value_set exit;
+    uint32_t first, last;      /* positions */
+    ws_shared_set entry, exit; /* the residents that are travellers */
 } block_state;
+
+/* The first values from outside that a loop uses, until they would fill the registers. */
+typedef struct loop_inputs {
+    value_list values;
+    int32_t weight;
+} loop_inputs;
 
 typedef struct spiller {
     const ws_spilling *spilling;
     ws_program *program;
     ws_arena *arena;
-    const ws_liveness *liveness;
+    const ws_live_flow *flow;
     const ws_loops *loops;
     ws_file file;
     ws_edge_set edges;
@@ -44,6 +51,9 @@ typedef struct spiller {
 
     value_state *values;
     block_state *blocks;
+    loop_inputs *inputs;        /* by loop index */
+    const ws_instr **last_uses; /* by value; see find_last_uses() */
+    ws_value *room;             /* for difference() */
     const ws_loop **nest; /* around the block whose residents are being chosen, outermost first */
     WS_LIST(ws_instr *) reloads; /* within blocks; they learn their slots later */
     uint32_t slot_count;
@@ -52,37 +62,42 @@ typedef struct spiller {
 static inline bool is_ours(const spiller *s, ws_operand operand)
 {
     return ws_needs_register(operand) && ws_file_of(ws_type_of(operand)) == s->file &&
-           operand.value < s->liveness->value_count;
-}
-
-static inline bool is_in_file(const spiller *s, ws_value value)
-{
-    return ws_file_of(s->liveness->types[value]) == s->file;
+           operand.value < s->flow->figures.value_count;
 }
 
 static inline int32_t weight_of(const spiller *s, ws_value value)
 {
-    return (int32_t)ws_weight(s->liveness->types[value]);
+    return (int32_t)ws_weight(s->flow->figures.types[value]);
 }
 
 static inline uint32_t slots_of(const spiller *s, ws_value value)
 {
-    return ws_divide_up(s->liveness->types[value].bits, 32);
+    return ws_divide_up(s->flow->figures.types[value].bits, 32);
 }
 
-static inline bool set_has(ws_value_set set, ws_value value)
+static inline bool set_has(const spiller *s, const ws_shared_set *set, ws_value value)
 {
-    return ws_value_set_find(set, value) < set.count;
+    return ws_shared_set_has(&s->flow->travellers, set, value);
 }
+
+/* Valid until the next call. */
+static inline ws_value_set difference(const spiller *s, const ws_shared_set *set,
+                                      const ws_shared_set *other)
+{
+    return ws_shared_set_difference(&s->flow->travellers, set, other, s->file, s->room);
+}
+
+/* A value's next use comes at `position`, or else so far round the loop that ends there. Either way
+ * it stays the next until that position is passed. */
+typedef struct next_use {
+    uint32_t position, round;
+} next_use;
 
 /* uses.c */
 void find_uses(spiller *s);
-/* How many of the value's uses come before `position`. */
-uint32_t count_uses_before(const value_state *value, uint32_t position);
-/* To the next use from `position` on. One beyond the loop is at least BEYOND_LOOP away. */
-uint64_t next_use_distance(const spiller *s, ws_value value, const ws_block *block,
-                           uint32_t position);
-#define BEYOND_LOOP (UINT64_C(1) << 32)
+/* For the values that the block names: the instruction after which each is dead, or NULL. */
+void find_last_uses(const spiller *s, const ws_block *block);
+next_use next_use_from(const spiller *s, ws_value value, const ws_block *block, uint32_t position);
 
 /* residents.c: decides which values are in registers where, and reloads them within blocks. */
 ws_status choose_residents(spiller *s);
@@ -91,7 +106,7 @@ ws_status choose_residents(spiller *s);
 void assign_slots(spiller *s);
 
 /* transfers.c */
-bool can_recompute(const spiller *s, ws_value value);
+bool can_recompute(const ws_instr *definition);
 void insert_reload(spiller *s, ws_instr *before, ws_value value);
 void expect_edge_reloads(spiller *s);
 void insert_transfers(spiller *s);

@@ -16,7 +16,7 @@ typedef struct delivery {
 
 typedef struct edge {
     spiller *s;
-    ws_value_set residents;
+    const ws_shared_set *residents;
     WS_LIST(delivery) deliveries;
     WS_LIST(ws_value) reloads;
     uint32_t *reader;    /* by slot: the number of the last edge to read it */
@@ -25,10 +25,9 @@ typedef struct edge {
     uint32_t waiting_slots; /* the first */
 } edge;
 
-bool can_recompute(const spiller *s, ws_value value)
+bool can_recompute(const ws_instr *definition)
 {
-    const ws_instr *instr = s->program->definitions[value];
-    switch (instr->op) {
+    switch (definition->op) {
     case WS_OP_COPY:
     case WS_OP_PACK:
     case WS_OP_S_MOV_B32:
@@ -40,21 +39,22 @@ bool can_recompute(const spiller *s, ws_value value)
     default:
         return false;
     }
-    WS_EACH_SRC(instr, src) {
+    WS_EACH_SRC(definition, src) {
         if (!ws_is_constant(*src))
             return false;
     }
-    return instr->def_count == 1 && !instr->defs[0].fixed && weight_of(s, value) <= EDGE_REGISTERS;
+    return definition->def_count == 1 && !definition->defs[0].fixed &&
+           ws_dwords(definition->defs[0]) <= EDGE_REGISTERS;
 }
 
 static ws_operand operand_of(const spiller *s, ws_value value)
 {
-    return ws_value_operand(value, s->liveness->types[value]);
+    return ws_value_operand(value, s->flow->figures.types[value]);
 }
 
 static ws_instr *bring_back(const spiller *s, ws_builder *builder, ws_value value)
 {
-    if (!can_recompute(s, value))
+    if (!s->values[value].recomputable)
         return ws_build_reload(s->spilling, builder, operand_of(s, value), s->values[value].slot);
     ws_instr *clone = ws_instr_clone(s->program, s->program->definitions[value]);
     ws_instr_insert(builder->block, builder->before, clone);
@@ -65,7 +65,7 @@ static ws_instr *bring_back(const spiller *s, ws_builder *builder, ws_value valu
 static void expect_reload(spiller *s, ws_value value)
 {
     s->values[value].reloaded = true;
-    s->values[value].in_memory = !can_recompute(s, value);
+    s->values[value].in_memory = !s->values[value].recomputable;
 }
 
 void insert_reload(spiller *s, ws_instr *before, ws_value value)
@@ -77,37 +77,34 @@ void insert_reload(spiller *s, ws_instr *before, ws_value value)
         WS_PUSH(s->arena, s->reloads, reload);
 }
 
-/* What a value that is resident on entry to a block is on the edge from a predecessor. */
-static ws_operand source_on_edge(const spiller *s, const ws_block *block, uint32_t pred_at,
-                                 ws_value value)
+static bool is_missing(const edge *e, ws_operand src)
 {
-    const ws_instr *definition = s->program->definitions[value];
-    return definition->block == block ? definition->srcs[pred_at] : operand_of(s, value);
-}
-
-static bool is_missing(ws_value_set residents, ws_operand src)
-{
-    return ws_is_value(src) && !set_has(residents, src.value);
+    return ws_is_value(src) && !set_has(e->s, e->residents, src.value);
 }
 
 static bool is_memory_phi(const spiller *s, const ws_instr *phi)
 {
-    return is_ours(s, phi->defs[0]) && s->values[phi->defs[0].value].memory_phi;
+    return s->values[phi->defs[0].value].memory_phi;
+}
+
+static bool is_phi_of(const spiller *s, const ws_block *block, ws_value value)
+{
+    return s->program->definitions[value]->block == block;
 }
 
 void expect_edge_reloads(spiller *s)
 {
     WS_EACH_BLOCK(s->program, block) {
         WS_EACH_PRED(block, s->edges, pred) {
-            const ws_value_set residents = s->blocks[pred->index].exit;
-            WS_EACH_VALUE(s->blocks[block->index].entry, value)
+            const edge e = {.s = s, .residents = &s->blocks[pred->index].exit};
+            const ws_value_set missing = difference(s, &s->blocks[block->index].entry, e.residents);
+            WS_EACH_VALUE(missing, value)
             {
-                const ws_operand src = source_on_edge(s, block, pred_at, *value);
-                if (is_missing(residents, src))
-                    expect_reload(s, src.value);
+                if (!is_phi_of(s, block, *value))
+                    expect_reload(s, *value);
             }
             WS_EACH_PHI(block, phi) {
-                if (is_memory_phi(s, phi) && is_missing(residents, phi->srcs[pred_at]))
+                if (is_ours(s, phi->defs[0]) && is_missing(&e, phi->srcs[pred_at]))
                     expect_reload(s, phi->srcs[pred_at].value);
             }
         }
@@ -121,29 +118,40 @@ static void note_reading(edge *e, ws_value value)
         e->reader[state->slot + i] = e->number;
 }
 
+static void add_reload(edge *e, ws_value value)
+{
+    if (e->reloading[value] != e->number) {
+        e->reloading[value] = e->number;
+        WS_PUSH(e->s->arena, e->reloads, value);
+        note_reading(e, value);
+    }
+}
+
 static void list_transfers(edge *e, const ws_block *block, uint32_t pred_at)
 {
     const spiller *s = e->s;
     e->deliveries.count = e->reloads.count = 0;
     e->number++;
-    WS_EACH_VALUE(s->blocks[block->index].entry, value)
+    const ws_value_set missing = difference(s, &s->blocks[block->index].entry, e->residents);
+    WS_EACH_VALUE(missing, value)
     {
-        const ws_operand src = source_on_edge(s, block, pred_at, *value);
-        if (is_missing(e->residents, src) && e->reloading[src.value] != e->number) {
-            e->reloading[src.value] = e->number;
-            WS_PUSH(s->arena, e->reloads, src.value);
-            note_reading(e, src.value);
-        }
+        if (!is_phi_of(s, block, *value))
+            add_reload(e, *value);
     }
     WS_EACH_PHI(block, phi) {
-        if (!is_memory_phi(s, phi))
+        if (!is_ours(s, phi->defs[0]))
             continue;
         const ws_operand src = phi->srcs[pred_at];
+        if (!is_memory_phi(s, phi)) {
+            if (is_missing(e, src))
+                add_reload(e, src.value);
+            continue;
+        }
         const uint32_t slot = s->values[phi->defs[0].value].slot;
         if (ws_is_value(src) && s->values[src.value].in_memory && s->values[src.value].slot == slot)
             continue;
         WS_PUSH(s->arena, e->deliveries, (delivery){src, phi->defs[0].value, slot});
-        if (is_missing(e->residents, src))
+        if (is_missing(e, src))
             note_reading(e, src.value);
     }
 }
@@ -166,7 +174,7 @@ static void divert_early_deliveries(edge *e)
 /* The type in which a value passes through one register. */
 static ws_type piece_of(const spiller *s, ws_value value)
 {
-    const ws_type type = s->liveness->types[value];
+    const ws_type type = s->flow->figures.types[value];
     return s->file == WS_FILE_SCALAR ? ws_scalar(32) : ws_vector(WS_MIN(type.bits, 32));
 }
 
@@ -206,11 +214,11 @@ static void build_transfers(const edge *e, ws_builder *builder)
     const spiller *s = e->s;
     const delivery *const end = WS_LIST_END(e->deliveries);
     for (const delivery *d = e->deliveries.items; d != end; d++) {
-        if (ws_is_value(d->src) && !is_missing(e->residents, d->src))
+        if (ws_is_value(d->src) && !is_missing(e, d->src))
             ws_build_spill(s->spilling, builder, d->src, d->slot);
     }
     for (const delivery *d = e->deliveries.items; d != end; d++) {
-        if (!ws_is_value(d->src) || is_missing(e->residents, d->src))
+        if (!ws_is_value(d->src) || is_missing(e, d->src))
             deliver_from_afar(s, builder, *d);
     }
     for (uint32_t i = 0; i < e->reloads.count; i++)
@@ -225,7 +233,7 @@ static void connect_block(edge *e, ws_block *block)
 {
     spiller *s = e->s;
     WS_EACH_PRED(block, s->edges, pred) {
-        e->residents = s->blocks[pred->index].exit;
+        e->residents = &s->blocks[pred->index].exit;
         list_transfers(e, block, pred_at);
         if (!e->deliveries.count && !e->reloads.count)
             continue;
@@ -261,7 +269,7 @@ void insert_transfers(spiller *s)
     edge e = {
         .s = s,
         .reader = WS_NEW_ARRAY(s->arena, uint32_t, s->slot_count),
-        .reloading = WS_NEW_ARRAY(s->arena, uint32_t, s->liveness->value_count),
+        .reloading = WS_NEW_ARRAY(s->arena, uint32_t, s->flow->figures.value_count),
         .waiting_slots = s->slot_count,
     };
     WS_EACH_BLOCK(s->program, block) {

@@ -1,18 +1,39 @@
-/* Distances to the next use, by program order. A use earlier in the loop comes round again, and
- * leaving a loop is farther than anything in it. */
+/* Where each value is used, by program order. A use earlier in a loop comes round again. */
 #include "spiller.h"
 
-typedef void use_visitor(value_state *value, uint32_t position);
-
-static void count_use(value_state *value, uint32_t position)
+static uint32_t start_of(const spiller *s, const ws_loop *loop)
 {
-    (void)position;
-    value->use_count++;
+    return s->blocks[loop->header->index].first;
 }
 
-static void record_use(value_state *value, uint32_t position)
+static uint32_t end_of(const spiller *s, const ws_loop *loop)
 {
-    value->uses[value->use_count++] = position;
+    return s->blocks[loop->latch->index].last;
+}
+
+typedef void use_visitor(const spiller *s, ws_value value, const ws_block *block,
+                         uint32_t position);
+
+static void count_use(const spiller *s, ws_value value, const ws_block *block, uint32_t position)
+{
+    (void)block;
+    (void)position;
+    s->values[value].use_count++;
+}
+
+static void record_use(const spiller *s, ws_value value, const ws_block *block, uint32_t position)
+{
+    value_state *state = &s->values[value];
+    const uint32_t latest = state->use_count ? state->uses[state->use_count - 1] : state->birth;
+    state->uses[state->use_count++] = position;
+    for (const ws_loop *loop = ws_loop_of(s->loops, block); loop && latest < start_of(s, loop);
+         loop = loop->parent) {
+        loop_inputs *inputs = &s->inputs[loop->index];
+        if (inputs->weight >= s->limit)
+            break;
+        inputs->weight += weight_of(s, value);
+        WS_PUSH(s->arena, inputs->values, value);
+    }
 }
 
 static void visit_phi_sources(spiller *s, const ws_block *block, use_visitor *visit)
@@ -21,7 +42,7 @@ static void visit_phi_sources(spiller *s, const ws_block *block, use_visitor *vi
         const uint32_t at = ws_pred_index(s->edges, block, succ);
         WS_EACH_PHI(succ, phi) {
             if (is_ours(s, phi->defs[0]) && is_ours(s, phi->srcs[at]))
-                visit(&s->values[phi->srcs[at].value], s->blocks[block->index].last);
+                visit(s, phi->srcs[at].value, block, s->blocks[block->index].last);
         }
     }
 }
@@ -34,7 +55,7 @@ static void visit_uses(spiller *s, use_visitor *visit)
         WS_EACH_INSTR(block, instr) {
             WS_EACH_SRC(instr, src) {
                 if (is_ours(s, *src) && !ws_is_phi(instr))
-                    visit(&s->values[src->value], position);
+                    visit(s, src->value, block, position);
             }
             WS_EACH_DEF(instr, def) {
                 if (is_ours(s, *def))
@@ -50,15 +71,36 @@ static void visit_uses(spiller *s, use_visitor *visit)
 void find_uses(spiller *s)
 {
     visit_uses(s, count_use);
-    for (value_state *value = s->values; value != s->values + s->liveness->value_count; value++) {
-        if (value->use_count)
-            value->uses = WS_NEW_ARRAY(s->arena, uint32_t, value->use_count);
-        value->use_count = 0;
+    for (ws_value value = 1; value < s->flow->figures.value_count; value++) {
+        value_state *state = &s->values[value];
+        if (state->use_count) {
+            state->uses = WS_NEW_ARRAY(s->arena, uint32_t, state->use_count);
+            state->use_count = 0;
+            state->recomputable = can_recompute(s->program->definitions[value]);
+        }
     }
     visit_uses(s, record_use);
 }
 
-uint32_t count_uses_before(const value_state *value, uint32_t position)
+static void note_mention(const spiller *s, const ws_instr *instr, ws_operand operand)
+{
+    if (is_ours(s, operand))
+        s->last_uses[operand.value] =
+            set_has(s, &s->flow->out[instr->block->index], operand.value) ? NULL : instr;
+}
+
+void find_last_uses(const spiller *s, const ws_block *block)
+{
+    WS_EACH_INSTR(block, instr) {
+        for (uint32_t i = 0; i < instr->src_count && !ws_is_phi(instr); i++)
+            note_mention(s, instr, instr->srcs[i]);
+        WS_EACH_DEF(instr, def) {
+            note_mention(s, instr, *def);
+        }
+    }
+}
+
+static uint32_t count_uses_before(const value_state *value, uint32_t position)
 {
     uint32_t low = 0;
     uint32_t high = value->use_count;
@@ -72,54 +114,29 @@ uint32_t count_uses_before(const value_state *value, uint32_t position)
     return low;
 }
 
-static uint32_t start_of(const spiller *s, const ws_loop *loop)
+/* The innermost of the loops around the present block that starts at or before a position. */
+static const ws_loop *loop_reaching_back(const spiller *s, const ws_block *block, uint32_t position)
 {
-    return s->blocks[loop->header->index].first;
-}
-
-static uint32_t end_of(const spiller *s, const ws_loop *loop)
-{
-    return s->blocks[loop->latch->index].last;
-}
-
-/* Where a value is used last before a position and first from it on. */
-typedef struct nearest_uses {
-    uint32_t behind, ahead;
-} nearest_uses;
-
-/* How many of the loops around the present block hold one of the two. They are the outer ones. */
-static uint32_t count_loops_with_use(const spiller *s, uint32_t depth, nearest_uses uses,
-                                     bool counts_behind)
-{
-    uint32_t low = 0, high = depth;
+    uint32_t low = 0, high = ws_loop_depth(s->loops, block);
     while (low < high) {
         const uint32_t middle = low + (high - low) / 2;
-        const ws_loop *loop = s->nest[middle];
-        if (uses.ahead <= end_of(s, loop) || (counts_behind && uses.behind >= start_of(s, loop)))
+        if (start_of(s, s->nest[middle]) <= position)
             low = middle + 1;
         else
             high = middle;
     }
-    return low;
+    return low > 0 ? s->nest[low - 1] : NULL;
 }
 
-uint64_t next_use_distance(const spiller *s, ws_value value, const ws_block *block,
-                           uint32_t position)
+next_use next_use_from(const spiller *s, ws_value value, const ws_block *block, uint32_t position)
 {
     const value_state *state = &s->values[value];
     const uint32_t before = count_uses_before(state, position);
-    const nearest_uses uses = {before ? state->uses[before - 1] : 0,
-                               before < state->use_count ? state->uses[before] : UINT32_MAX};
-    const uint32_t depth = ws_loop_depth(s->loops, block);
+    const uint32_t ahead = before < state->use_count ? state->uses[before] : UINT32_MAX;
+    const ws_loop *loop = before ? loop_reaching_back(s, block, state->uses[before - 1]) : NULL;
+    if (!loop || ahead <= end_of(s, loop) || state->birth >= start_of(s, loop))
+        return (next_use){ahead, 0};
 
-    uint32_t level = count_loops_with_use(s, depth, uses, before > 0);
-    const ws_loop *loop = level > 0 ? s->nest[level - 1] : NULL;
-    if (loop && uses.ahead > end_of(s, loop)) {
-        const uint32_t start = start_of(s, loop);
-        if (state->birth < start)
-            return (depth - level) * BEYOND_LOOP + (end_of(s, loop) - position) +
-                   (state->uses[count_uses_before(state, start)] - start);
-        level = count_loops_with_use(s, level, uses, false);
-    }
-    return (depth - level) * BEYOND_LOOP + (uses.ahead - position);
+    const uint32_t start = start_of(s, loop);
+    return (next_use){end_of(s, loop), state->uses[count_uses_before(state, start)] - start};
 }

@@ -1,5 +1,6 @@
 /* Works out the cap, and has a spiller bring each file within it. */
 #include <wavesmith/kit/budget.h>
+#include <wavesmith/kit/live_flow.h>
 #include <wavesmith/kit/loops.h>
 #include <wavesmith/kit/spilling.h>
 #include <wavesmith/kit/values.h>
@@ -18,6 +19,7 @@ const ws_option ws_spill_state[] = {
 /* An edge into a block with one predecessor has no place for reloads, so it may feed no phi. */
 static void remove_needless_code(ws_program *program, ws_arena *arena)
 {
+    bool has_changed = false;
     WS_EACH_BLOCK(program, block) {
         ws_instr *body = ws_block_body(block);
         WS_EACH_PHI(block, phi) {
@@ -27,10 +29,11 @@ static void remove_needless_code(ws_program *program, ws_arena *arena)
             phi->op = WS_OP_COPY;
             ws_instr_insert(block, body, phi);
             body = phi;
+            has_changed = true;
         }
     }
-    ws_remove_dead_code(program, arena);
-    ws_drop_analyses(program, ws_control_flow_analyses);
+    if (ws_remove_dead_code(program, arena) > 0 || has_changed)
+        ws_drop_analyses(program, ws_control_flow_analyses);
 }
 
 static ws_status relieve(ws_context *context, ws_program *program, ws_file file, int32_t limit,
@@ -56,7 +59,7 @@ static ws_status relieve(ws_context *context, ws_program *program, ws_file file,
         program->spilled.vgprs += spilling.slot_count;
         program->interface.scratch_bytes = 4 * (spilling.first_slot + spilling.slot_count);
     }
-    if (ws_get_liveness(program)->peak.of[file] > limit)
+    if (ws_get_live_flow(program)->figures.peak.of[file] > limit)
         return ws_fail(context, NULL, "spilling left more than %d registers in use", limit);
     return WS_CHANGED;
 }
@@ -91,7 +94,7 @@ ws_status ws_spill_program(ws_context *context, ws_program *program,
     const ws_registers most = {(uint16_t)ws_state_int(context, STATE_MAX_SGPRS),
                                (uint16_t)ws_state_int(context, STATE_MAX_VGPRS)};
     for (ws_status status = WS_UNCHANGED; status != WS_FAILED;) {
-        const ws_liveness *liveness = ws_get_liveness(program);
+        const ws_liveness *liveness = &ws_get_live_flow(program)->figures;
         const ws_pressure peak = liveness->peak;
         const ws_reserve reserve = ws_reserve_of(program, ws_has_narrow_values(liveness));
         const ws_registers cap = program->cap = ws_register_cap(program, reserve, most);

@@ -11,13 +11,16 @@ ws_live_set ws_live_set_make(const ws_liveness *liveness, ws_arena *arena)
 
 void ws_live_set_start(ws_live_set *set, const ws_block *block)
 {
-    set->stamp++;
-    set->pressure = (ws_pressure){{0}};
-    WS_EACH_VALUE(set->liveness->blocks[block->index].out, value)
+    const ws_value_set out = set->liveness->blocks[block->index].out;
+    const ws_type *types = set->liveness->types;
+    const uint32_t stamp = ++set->stamp;
+    tally sum = {0};
+    WS_EACH_VALUE(out, value)
     {
-        set->stamps[*value] = set->stamp;
-        add_weight(&set->pressure, set->liveness->types[*value], 1);
+        set->stamps[*value] = stamp;
+        sum += tally_of(types[*value]);
     }
+    set->pressure = to_pressure(sum);
 }
 
 static inline bool make_live(ws_live_set *set, const ws_operand *src)
@@ -48,7 +51,7 @@ static void count_constrained_sources(ws_live_set *set, const ws_instr *instr, w
     }
 }
 
-__attribute__((noinline)) static ws_pressure step_over_any(ws_live_set *set, const ws_instr *instr)
+ws_pressure ws_live_set_step(ws_live_set *set, const ws_instr *instr)
 {
     ws_pressure writing = set->pressure;
     ws_pressure reading = set->pressure;
@@ -77,31 +80,4 @@ __attribute__((noinline)) static ws_pressure step_over_any(ws_live_set *set, con
     if (constrained)
         count_constrained_sources(set, instr, &reading, &writing);
     return ws_pressure_max(ws_pressure_max(reading, writing), set->pressure);
-}
-
-/* Most instructions have one result, which is used, and constrain no operand. */
-static inline bool is_simple(const ws_live_set *set, const ws_instr *instr)
-{
-    if (instr->def_count != 1 || !ws_is_value(instr->defs[0]) ||
-        !ws_live_set_has(set, instr->defs[0].value))
-        return false;
-    unsigned constraints = instr->defs[0].early_clobber;
-    WS_EACH_SRC(instr, src) {
-        constraints |= src->tied | src->fixed;
-    }
-    return !constraints;
-}
-
-ws_pressure ws_live_set_step(ws_live_set *set, const ws_instr *instr)
-{
-    if (!is_simple(set, instr))
-        return step_over_any(set, instr);
-
-    const ws_pressure after = set->pressure;
-    set->stamps[instr->defs[0].value] = 0;
-    add_weight(&set->pressure, ws_type_of(instr->defs[0]), -1);
-    WS_EACH_SRC(instr, src) {
-        make_live(set, src);
-    }
-    return ws_pressure_max(after, set->pressure);
 }

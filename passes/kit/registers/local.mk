@@ -2,6 +2,7 @@ kitinclude_HEADERS += \
 	passes/kit/include/wavesmith/kit/allocation.h \
 	passes/kit/include/wavesmith/kit/budget.h \
 	passes/kit/include/wavesmith/kit/edges.h \
+	passes/kit/include/wavesmith/kit/live_flow.h \
 	passes/kit/include/wavesmith/kit/liveness.h \
 	passes/kit/include/wavesmith/kit/subregisters.h \
 	passes/kit/include/wavesmith/kit/spilling.h
@@ -15,6 +16,7 @@ libwavesmith_kit_la_SOURCES += \
 	passes/kit/registers/cap.c \
 	passes/kit/registers/edges.c \
 	passes/kit/registers/intervals.c \
+	passes/kit/registers/live_flow.c \
 	passes/kit/registers/live_set.c \
 	passes/kit/registers/liveness.c \
 	passes/kit/registers/names.c \
@@ -24,4 +26,5 @@ libwavesmith_kit_la_SOURCES += \
 	passes/kit/registers/ranges.c \
 	passes/kit/registers/room.c \
 	passes/kit/registers/room.h \
+	passes/kit/registers/shared_set.c \
 	passes/kit/registers/spill_code.c

@@ -62,7 +62,7 @@ static inline int32_t ws_pressure_vgprs(ws_pressure pressure)
     return pressure.of[WS_FILE_VECTOR] + pressure.of[WS_FILE_WAVE_VECTOR];
 }
 
-/* In rising order. */
+/* In rising order, unless a function says otherwise. */
 typedef struct ws_value_set {
     ws_value *values;
     uint32_t count;
