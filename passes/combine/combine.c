@@ -18,8 +18,10 @@ static const ws_option state_keys[] = {
     WS_OPTION_END,
 };
 
-static bool touches_whole_wave(const ws_instr *instr)
+static inline bool touches_whole_wave(const combiner *c, const ws_instr *instr)
 {
+    if (!c->has_whole_wave)
+        return false;
     WS_EACH_SRC(instr, src) {
         if (src->reg_class == WS_CLASS_WAVE_VECTOR)
             return true;
@@ -30,7 +32,7 @@ static bool touches_whole_wave(const ws_instr *instr)
 ws_instr *producer(const combiner *c, const ws_instr *user, ws_operand src)
 {
     ws_instr *instr = ws_definition(c->program, src);
-    if (!instr || !instr->block || !ws_same(instr->defs[0], src) || touches_whole_wave(instr))
+    if (!instr || !instr->block || !ws_same(instr->defs[0], src) || touches_whole_wave(c, instr))
         return NULL;
 
     /* After its loop a vector is what each lane last saw, but a scalar source has moved on. */
@@ -126,21 +128,60 @@ static bool is_alu(const ws_instr *instr)
     return ws_op_has_kind(instr->op, WS_KIND_VALU) || ws_op_has_kind(instr->op, WS_KIND_SALU);
 }
 
+static bool reads_changed_sign(const combiner *c, const ws_instr *instr)
+{
+    bool any = false;
+    WS_EACH_SRC(instr, src) {
+        any |= c->changes_sign[src->kind == WS_OPERAND_VALUE ? src->value : 0];
+    }
+    return any;
+}
+
+/* Notes what the users of the instruction's result may fold. */
+static void note_producer(combiner *c, const ws_instr *instr)
+{
+    switch (instr->op) {
+    case WS_OP_V_CVT_F32_F16:
+        c->has_half_conversions = true;
+        break;
+    case WS_OP_V_MOV_B32:
+        c->has_lane_moves |= instr->fields.dpp == WS_DPP16;
+        break;
+    default:
+        if (instr->src_count < 2 ||
+            (!ws_is_constant(instr->srcs[0]) && !ws_is_constant(instr->srcs[1])))
+            break;
+        c->has_cuts = c->has_cuts || cuts_piece(instr);
+        if (only_changes_sign(instr))
+            c->changes_sign[instr->defs[0].value] = true;
+        break;
+    }
+}
+
 static void prepare(combiner *c, ws_instr *instr)
 {
-    c->has_half_conversions |= instr->op == WS_OP_V_CVT_F32_F16;
+    WS_EACH_DEF(instr, def) {
+        c->has_whole_wave |= def->reg_class == WS_CLASS_WAVE_VECTOR;
+    }
     if (!is_alu(instr)) {
         fold_address(c, instr);
-    } else if (!touches_whole_wave(instr)) {
-        fold_source_modifiers(c, instr);
+        return;
+    }
+    if (!touches_whole_wave(c, instr)) {
+        if (reads_changed_sign(c, instr))
+            fold_source_modifiers(c, instr);
         count_sum_terms(c, instr);
     }
+    note_producer(c, instr);
 }
 
 static void fuse(combiner *c, ws_instr *instr)
 {
-    if (fold_condition(c, instr) || !is_alu(instr) || fold_lane_movement(c, instr) ||
-        touches_whole_wave(instr))
+    /* Nothing more fits into a multiply-add, the commonest instruction. */
+    if (instr->op == WS_OP_V_MAD_F32 || instr->op == WS_OP_V_FMA_F32)
+        return;
+    if (fold_condition(c, instr) || !is_alu(instr) ||
+        (c->has_lane_moves && fold_lane_movement(c, instr)) || touches_whole_wave(c, instr))
         return;
     if (!fold_result_modifier(c, instr) && !fuse_multiply_add(c, instr))
         fuse_pair(c, instr);
@@ -148,13 +189,13 @@ static void fuse(combiner *c, ws_instr *instr)
 
 static void finish(combiner *c, ws_instr *instr)
 {
-    if (!is_alu(instr) || touches_whole_wave(instr))
+    if (!is_alu(instr) || touches_whole_wave(c, instr))
         return;
-    if (!c->can_mix)
+    if (!c->can_mix && instr->op == WS_OP_V_MAD_F32)
         hold_literal(c, instr);
-    else if (c->has_half_conversions)
+    else if (c->can_mix && c->has_half_conversions)
         fold_half_conversions(c, instr);
-    if (c->can_select)
+    if (c->can_select && c->has_cuts)
         fold_selections(c, instr);
 }
 
@@ -185,6 +226,7 @@ static ws_status run(ws_context *context, ws_program *program)
         .is_robust = ws_state_bool(context, STATE_ROBUST),
         .can_mix = ws_op_exists(program->target, WS_OP_V_FMA_MIX_F32),
         .can_select = ws_target_has(program->target, WS_FEATURE_SDWA_SCALAR),
+        .changes_sign = WS_NEW_ARRAY(ws_scratch(context), bool, capacity),
         .capacity = capacity,
         .uses = WS_NEW_ARRAY(ws_scratch(context), uint32_t, capacity),
         .uses_in_sums = WS_NEW_ARRAY(ws_scratch(context), uint32_t, capacity),
@@ -193,7 +235,7 @@ static ws_status run(ws_context *context, ws_program *program)
            program->value_count * sizeof(*c.uses));
     sweep(&c, prepare);
     sweep(&c, fuse);
-    if (!c.can_mix || c.has_half_conversions || c.can_select)
+    if (!c.can_mix || c.has_half_conversions || (c.can_select && c.has_cuts))
         sweep(&c, finish);
     if (c.rewrites == 0)
         return WS_UNCHANGED;

@@ -18,7 +18,10 @@ typedef struct combiner {
     bool is_robust;
     bool can_mix;    /* halves and floats in one multiply-add */
     bool can_select; /* with SDWA, which is of little use if it takes no scalar source */
-    bool has_half_conversions;
+
+    /* What the first sweep has met so far. Rules that have nothing to find are not tried. */
+    bool has_half_conversions, has_lane_moves, has_cuts, has_whole_wave;
+    bool *changes_sign; /* by value */
 
     ws_held_literals literals;
     uint32_t visited; /* instructions */
@@ -69,16 +72,29 @@ bool rewrite(combiner *c, ws_instr *instr, ws_op op, unsigned count, const ws_op
 /* Changes one source without any check. */
 void set_source(combiner *c, ws_instr *instr, unsigned at, ws_operand src);
 
-void fold_address(combiner *c, ws_instr *instr);          /* addresses.c */
-void fold_source_modifiers(combiner *c, ws_instr *instr); /* modifiers.c */
+/* addresses.c */
+void fold_address(combiner *c, ws_instr *instr);
+
+/* modifiers.c */
+bool only_changes_sign(const ws_instr *instr);
+void fold_source_modifiers(combiner *c, ws_instr *instr);
 bool fold_result_modifier(combiner *c, ws_instr *instr);
 bool fold_lane_movement(combiner *c, ws_instr *instr);
-void count_sum_terms(combiner *c, const ws_instr *instr); /* multiply_add.c */
+
+/* multiply_add.c */
+void count_sum_terms(combiner *c, const ws_instr *instr);
 bool fuse_multiply_add(combiner *c, ws_instr *instr);
 bool hold_literal(combiner *c, ws_instr *instr);
 bool fold_half_conversions(combiner *c, ws_instr *instr);
-void fold_selections(combiner *c, ws_instr *instr); /* selections.c */
-bool fuse_pair(combiner *c, ws_instr *instr);       /* pairs.c */
-bool fold_condition(combiner *c, ws_instr *instr);  /* conditions.c */
+
+/* selections.c */
+bool cuts_piece(const ws_instr *instr);
+void fold_selections(combiner *c, ws_instr *instr);
+
+/* pairs.c */
+bool fuse_pair(combiner *c, ws_instr *instr);
+
+/* conditions.c */
+bool fold_condition(combiner *c, ws_instr *instr);
 
 #endif

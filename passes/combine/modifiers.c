@@ -83,11 +83,11 @@ static void subtract_instead(draft *next)
     }
 }
 
-/* A quick test that most sources fail. */
-static bool may_change_sign(const ws_instr *instr)
+bool only_changes_sign(const ws_instr *instr)
 {
-    return instr && instr->src_count == 2 &&
-           (ws_is_constant(instr->srcs[0]) || ws_is_constant(instr->srcs[1]));
+    const unsigned bits = instr->srcs[!ws_is_constant(instr->srcs[0])].bits;
+    return instr->src_count == 2 && !ws_is_absent(as_modified_source(instr, bits)) &&
+           ws_is_value(instr->defs[0]);
 }
 
 static bool fold_sign(combiner *c, ws_instr *instr, unsigned at)
@@ -116,8 +116,8 @@ void fold_source_modifiers(combiner *c, ws_instr *instr)
 
     /* A rewrite may exchange the sources, so it starts the search again. */
     for (unsigned at = 0; at < instr->src_count;) {
-        const ws_instr *inner = ws_definition(c->program, instr->srcs[at]);
-        at = may_change_sign(inner) && fold_sign(c, instr, at) ? 0 : at + 1;
+        const ws_operand src = instr->srcs[at];
+        at = ws_is_value(src) && c->changes_sign[src.value] && fold_sign(c, instr, at) ? 0 : at + 1;
     }
 }
 
@@ -165,7 +165,8 @@ static bool negate_result(draft *next)
 
 bool fold_result_modifier(combiner *c, ws_instr *instr)
 {
-    if (!is_float_multiply(instr->op) || instr->fields.omod)
+    if (!is_float_multiply(instr->op) || instr->fields.omod ||
+        (!ws_is_constant(instr->srcs[0]) && !ws_is_constant(instr->srcs[1])))
         return false;
     ws_operand factor = ws_absent();
     const ws_operand operand = beside_constant(instr, &factor);

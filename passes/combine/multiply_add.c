@@ -88,7 +88,7 @@ static bool fuse_with_literal(combiner *c, ws_instr *instr, const ws_operand src
 
 bool hold_literal(combiner *c, ws_instr *instr)
 {
-    for (unsigned at = 0; instr->op == WS_OP_V_MAD_F32 && at < 3; at++) {
+    for (unsigned at = 0; at < 3; at++) {
         const ws_instr *copy = ws_definition(c->program, instr->srcs[at]);
         if (!copy || copy->op != WS_OP_COPY || !ws_is_constant(copy->srcs[0]) ||
             !is_plain(instr->srcs[at]) || !producer(c, instr, instr->srcs[at]))

@@ -188,7 +188,9 @@ bool fuse_pair(combiner *c, ws_instr *instr)
         return fuse_byte_conversion(c, instr);
     if (instr->op == WS_OP_V_MUL_LO_U32)
         return avoid_multiplication(c, instr);
-    if (instr->src_count != 2)
+    /* No rule starts from these, which are most of a shader. */
+    if (instr->src_count != 2 || instr->op == WS_OP_V_MUL_F32 || instr->op == WS_OP_V_ADD_F32 ||
+        instr->op == WS_OP_V_SUB_F32)
         return false;
     if (ws_op_has_kind(instr->op, WS_KIND_VALU))
         return fuse_vector_pair(c, instr);

@@ -39,6 +39,11 @@ static ws_operand as_selection(const ws_instr *cut)
     }
 }
 
+bool cuts_piece(const ws_instr *instr)
+{
+    return !ws_is_absent(as_selection(instr));
+}
+
 void fold_selections(combiner *c, ws_instr *instr)
 {
     if (instr->src_count > 2)

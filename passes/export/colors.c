@@ -47,9 +47,10 @@ static bool can_be_drawn_to(const ws_format *format)
 ws_status find_color_target(exporter *e, unsigned location, bool needs_alpha, color_target *target)
 {
     const bool is_integer = e->graphics->integer_colors >> location & 1;
-    char key[sizeof("color.4294967295")];
+    _Static_assert(WS_MOST_COLORS <= 10, "a location is one digit");
+    char key[] = "color.0";
 
-    snprintf(key, sizeof(key), "color.%u", location);
+    key[sizeof("color.") - 1] += (char)location;
 
     const char *name = ws_unit_state(e->program->unit, key);
 

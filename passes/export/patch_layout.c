@@ -47,10 +47,8 @@ unsigned count_places(const patch_layout *layout, bool of_vertex)
 {
     unsigned count = 0;
 
-    for (unsigned slot = 0; slot < WS_SLOT_COUNT; slot++) {
-        if (slots_of(layout, of_vertex) >> slot & 1)
-            count = WS_MAX(count, place_of(layout, of_vertex, slot) + 1);
-    }
+    for (uint64_t slots = slots_of(layout, of_vertex); slots; slots &= slots - 1)
+        count = WS_MAX(count, place_of(layout, of_vertex, (unsigned)__builtin_ctzll(slots)) + 1);
     return count;
 }
 

@@ -48,17 +48,22 @@ static bool binds_images(const ws_interface *interface)
     return false;
 }
 
-static const uint32_t *count_uses_as_half(const ws_program *program, ws_arena *arena)
+typedef WS_LIST(ws_instr *) instr_list;
+
+static instr_list find_operations(const ws_program *program, ws_arena *arena,
+                                  uint32_t *uses_as_half)
 {
-    uint32_t *counts = WS_NEW_ARRAY(arena, uint32_t, program->value_count);
+    instr_list found = {0};
     WS_EACH_BLOCK(program, block) {
         WS_EACH_INSTR(block, instr) {
-            if (instr->op == WS_OP_F2F && instr->defs[0].bits == 16 && instr->flags == 0 &&
-                ws_is_value(instr->srcs[0]))
-                counts[instr->srcs[0].value]++;
+            if (lowerer_of(instr->op))
+                WS_PUSH(arena, found, instr);
+            else if (instr->op == WS_OP_F2F && instr->defs[0].bits == 16 && instr->flags == 0 &&
+                     ws_is_value(instr->srcs[0]))
+                uses_as_half[instr->srcs[0].value]++;
         }
     }
-    return counts;
+    return found;
 }
 
 static ws_status run(ws_context *context, ws_program *program)
@@ -66,27 +71,25 @@ static ws_status run(ws_context *context, ws_program *program)
     if (!binds_images(&program->interface))
         return WS_UNCHANGED;
 
+    uint32_t *uses_as_half = WS_NEW_ARRAY(ws_scratch(context), uint32_t, program->value_count);
+    const instr_list operations = find_operations(program, ws_scratch(context), uses_as_half);
     lowering l = {
         .context = context,
         .program = program,
         .target = program->target,
         .samples_are_layers = ws_state_bool(context, STATE_SAMPLES_AS_LAYERS),
         .uses = ws_count_uses(program, ws_scratch(context)),
-        .uses_as_half = count_uses_as_half(program, ws_scratch(context)),
+        .uses_as_half = uses_as_half,
         .replaced = {.arena = ws_scratch(context)},
     };
-    WS_EACH_BLOCK(program, block) {
-        WS_EACH_INSTR(block, instr) {
-            lowerer *lower = lowerer_of(instr->op);
-            if (!lower)
-                continue;
-            l.instr = instr;
-            l.folder.at = ws_before(program, instr);
-            ws_resolve_sources(&l.replaced, instr);
-            if (lower(&l) == WS_FAILED)
-                return WS_FAILED;
-            ws_instr_remove(instr);
-        }
+    for (uint32_t i = 0; i < operations.count; i++) {
+        ws_instr *instr = operations.items[i];
+        l.instr = instr;
+        l.folder.at = ws_before(program, instr);
+        ws_resolve_sources(&l.replaced, instr);
+        if (lowerer_of(instr->op)(&l) == WS_FAILED)
+            return WS_FAILED;
+        ws_instr_remove(instr);
     }
     ws_resolve_program(&l.replaced, program);
     return WS_CHANGED;

@@ -138,38 +138,39 @@ static bool number_parameters(ws_graphics *graphics, parameter_map *map)
     return true;
 }
 
-static void turn_into_parameter(lowering *state, ws_instr *instr, const parameter_map *map)
+static void turn_into_parameter(lowering *state, ws_instr *instr, const parameter_map *map,
+                                ws_operand primitive_mask)
 {
     instr->index = 4U * map->numbers[instr->index / 4][reading_of(instr)] + instr->index % 4;
     instr->op = WS_OP_PARAMETER;
     ws_instr_resize(state->program, instr, 1, instr->src_count + 1);
     for (unsigned i = instr->src_count - 1; i > 0; i--)
         instr->srcs[i] = instr->srcs[i - 1];
-    instr->srcs[0] = argument(state, WS_ARGUMENT_PRIMITIVE_MASK, 0);
+    instr->srcs[0] = primitive_mask;
 }
 
 ws_status read_parameters(lowering *state)
 {
     parameter_map map = {0};
-    WS_EACH_BLOCK(state->program, block) {
-        WS_EACH_INSTR(block, instr) {
-            if (instr->op == WS_OP_SAMPLE_OFFSET)
-                lower_sample_offset(state, instr);
-            else if (ws_reads_input(instr) && instr->index / 4 >= WS_SLOT_COUNT)
-                return ws_fail(state->context, instr, "there is no input slot %u",
-                               instr->index / 4);
-            else if (ws_reads_input(instr))
-                map.is_read[instr->index / 4][reading_of(instr)] = true;
-        }
+    const instr_list reads = state->stage_reads;
+    for (uint32_t i = 0; i < reads.count; i++) {
+        ws_instr *instr = reads.items[i];
+        if (instr->op == WS_OP_SAMPLE_OFFSET)
+            lower_sample_offset(state, instr);
+        else if (instr->index / 4 >= WS_SLOT_COUNT)
+            return ws_fail(state->context, instr, "there is no input slot %u", instr->index / 4);
+        else
+            map.is_read[instr->index / 4][reading_of(instr)] = true;
     }
     if (!number_parameters(&state->program->interface.graphics, &map))
         return ws_fail(state->context, NULL, "reads more than %d parameters", WS_MOST_PARAMETERS);
+    if (state->program->interface.graphics.parameter_count == 0)
+        return WS_CHANGED;
 
-    WS_EACH_BLOCK(state->program, block) {
-        WS_EACH_INSTR(block, instr) {
-            if (ws_reads_input(instr))
-                turn_into_parameter(state, instr, &map);
-        }
+    const ws_operand mask = argument(state, WS_ARGUMENT_PRIMITIVE_MASK, 0);
+    for (uint32_t i = 0; i < reads.count; i++) {
+        if (ws_reads_input(reads.items[i]))
+            turn_into_parameter(state, reads.items[i], &map, mask);
     }
     return WS_CHANGED;
 }

@@ -2,6 +2,8 @@
  * constants, built-ins and stage inputs become arguments, and loads through arguments. */
 #include "inputs.h"
 
+#include <wavesmith/kit/stages.h>
+
 enum {
     STATE_ABI,
     STATE_ATTRIBUTE,
@@ -35,17 +37,34 @@ static ws_status lower_builtin(lowering *state, ws_instr *instr)
     return WS_CHANGED;
 }
 
-static ws_status lower_common(lowering *state)
+static void find_reads(lowering *state)
 {
+    ws_arena *scratch = ws_scratch(state->context);
     WS_EACH_BLOCK(state->program, block) {
         WS_EACH_INSTR(block, instr) {
-            if (instr->op == WS_OP_DESCRIPTOR)
-                lower_descriptor(state, instr);
-            else if (instr->op == WS_OP_LOAD && instr->memory.storage == WS_STORAGE_PUSH)
-                lower_push_load(state, instr);
-            else if (instr->op == WS_OP_BUILTIN && lower_builtin(state, instr) == WS_FAILED)
-                return WS_FAILED;
+            if (ws_op_is(instr->op, WS_OP_IS_ALU))
+                continue;
+            if (instr->op == WS_OP_DESCRIPTOR || instr->op == WS_OP_BUILTIN ||
+                (instr->op == WS_OP_LOAD && instr->memory.storage == WS_STORAGE_PUSH))
+                WS_PUSH(scratch, state->launch_reads, instr);
+            else if (ws_reads_input(instr) || instr->op == WS_OP_SAMPLE_OFFSET)
+                WS_PUSH(scratch, state->stage_reads, instr);
+            else
+                state->stores |= ws_stores(instr);
         }
+    }
+}
+
+static ws_status lower_launch_reads(lowering *state)
+{
+    for (uint32_t i = 0; i < state->launch_reads.count; i++) {
+        ws_instr *instr = state->launch_reads.items[i];
+        if (instr->op == WS_OP_DESCRIPTOR)
+            lower_descriptor(state, instr);
+        else if (instr->op == WS_OP_LOAD)
+            lower_push_load(state, instr);
+        else if (lower_builtin(state, instr) == WS_FAILED)
+            return WS_FAILED;
     }
     return WS_CHANGED;
 }
@@ -72,12 +91,13 @@ static ws_status run(ws_context *context, ws_program *program)
     ws_instr *cursor = ws_build(&start, WS_OP_COPY, 0, 0);
     state.entry.at = ws_before(program, cursor);
 
+    find_reads(&state);
     if (place_variables(&state) == WS_FAILED || plan_resources(&state) == WS_FAILED ||
-        lower_common(&state) == WS_FAILED || lower_stage_inputs(&state) == WS_FAILED)
+        lower_launch_reads(&state) == WS_FAILED || lower_stage_inputs(&state) == WS_FAILED)
         return WS_FAILED;
 
     ws_instr_remove(cursor);
-    if (program->stages == WS_STAGE_FRAGMENT)
+    if (program->stages == WS_STAGE_FRAGMENT && state.stores)
         guard_writes(&state);
     ws_resolve_program(&state.replaced, program);
     return WS_CHANGED;

@@ -12,12 +12,19 @@ enum {
     MOST_PUSH_DWORDS = 64,
 };
 
+typedef WS_LIST(ws_instr *) instr_list;
+
 typedef struct lowering {
     ws_context *context;
     ws_program *program;
     ws_replacements replaced;
     /* Makes what depends on arguments alone at the program's start, each thing once. */
     ws_folder entry;
+
+    /* What the program asks for, in its order. */
+    instr_list launch_reads; /* of descriptors, push constants and built-ins */
+    instr_list stage_reads;  /* of attributes, parameters and sample positions */
+    bool stores;
 
     bool sets_in_table;   /* too many sets for a register each */
     uint64_t inline_push; /* the push constant dwords that arrive in registers */

@@ -69,7 +69,7 @@ static void note_demand(const ws_program *program, const ws_instr *instr, demand
         needs->sets |= UINT64_C(1) << WS_MIN(program->interface.bindings[instr->index].set, 63);
     } else if (instr->op == WS_OP_BUILTIN && instr->builtin == WS_BUILTIN_GROUP_COUNT) {
         needs->group_counts |= 1U << instr->index % AXES;
-    } else if (instr->op == WS_OP_LOAD && instr->memory.storage == WS_STORAGE_PUSH) {
+    } else if (instr->op == WS_OP_LOAD) {
         const uint64_t dwords = dwords_read(instr);
         needs->push_dwords |= dwords;
         needs->needs_push_pointer |= dwords == 0;
@@ -130,11 +130,8 @@ ws_status plan_resources(lowering *state)
         return check_kernel(state);
 
     demand needs = {0};
-    WS_EACH_BLOCK(program, block) {
-        WS_EACH_INSTR(block, instr) {
-            note_demand(program, instr, &needs);
-        }
-    }
+    for (uint32_t i = 0; i < state->launch_reads.count; i++)
+        note_demand(program, state->launch_reads.items[i], &needs);
 
     if (program->interface.part != WS_PART_WHOLE && may_be_half(program)) {
         state->sets_in_table = needs.sets >> WS_HALF_SETS;

@@ -64,14 +64,11 @@ static void gather_tables(ws_program *program, const placement *places, uint32_t
     program->constant_data = (ws_bytes){bytes ? data : NULL, bytes};
 }
 
-ws_status place_variables(lowering *state)
+static extents place_accesses(lowering *state, placement *places)
 {
-    ws_program *program = state->program;
-    placement *places =
-        WS_NEW_ARRAY(ws_scratch(state->context), placement, program->variables.count);
+    const ws_program *program = state->program;
     extents used = {0};
     ws_operand tables = ws_absent();
-
     WS_EACH_BLOCK(program, block) {
         WS_EACH_INSTR(block, instr) {
             if (!names_variable(instr))
@@ -88,7 +85,15 @@ ws_status place_variables(lowering *state)
                 address_table(state, instr, &tables);
         }
     }
+    return used;
+}
 
+ws_status place_variables(lowering *state)
+{
+    ws_program *program = state->program;
+    const uint32_t count = program->variables.count;
+    placement *places = WS_NEW_ARRAY(ws_scratch(state->context), placement, count);
+    const extents used = count > 0 ? place_accesses(state, places) : (extents){0};
     if (used.shared > program->target->lds_bytes)
         return ws_fail(state->context, NULL, "needs %llu bytes of shared memory, but %s has %u",
                        (unsigned long long)used.shared, program->target->name,

@@ -200,15 +200,27 @@ static ws_status parse_attribute(const lowering *state, const char *key, const c
     return WS_CHANGED;
 }
 
-static ws_status describe_attribute(const lowering *state, attribute *attributes, unsigned location)
+static bool describes_attributes(const ws_unit *unit)
 {
-    const ws_unit *unit = state->program->unit;
-    char key[sizeof("attribute.00")];
-    g_snprintf(key, sizeof(key), "attribute.%u", location);
-    const char *text = ws_unit_state(unit, key);
+    for (uint32_t i = 0; i < unit->state.count; i++) {
+        if (g_str_has_prefix(unit->state.items[i].key, "attribute."))
+            return true;
+    }
+    return false;
+}
+
+/* `is_described`: the state may have a key for it. */
+static ws_status describe_attribute(const lowering *state, attribute *attributes, unsigned location,
+                                    bool is_described)
+{
     attribute *wanted = &attributes[location];
-    if (text)
-        return parse_attribute(state, key, text, wanted);
+    if (is_described) {
+        char key[sizeof("attribute.00")];
+        g_snprintf(key, sizeof(key), "attribute.%u", location);
+        const char *text = ws_unit_state(state->program->unit, key);
+        if (text)
+            return parse_attribute(state, key, text, wanted);
+    }
 
     /* Three or four 64-bit components take a second location. */
     const attribute *previous = location > 0 ? wanted - 1 : NULL;
@@ -224,20 +236,20 @@ static ws_status describe_attribute(const lowering *state, attribute *attributes
 ws_status fetch_attributes(lowering *state)
 {
     attribute attributes[WS_MOST_LOCATIONS] = {0};
-    WS_EACH_BLOCK(state->program, block) {
-        WS_EACH_INSTR(block, instr) {
-            if (instr->op != WS_OP_INPUT)
-                continue;
-            if (instr->index / COMPONENTS >= WS_MOST_LOCATIONS)
-                return ws_fail(state->context, instr, "there is no vertex attribute %u",
-                               instr->index / COMPONENTS);
-            attributes[instr->index / COMPONENTS].components_read |= 1U
-                                                                     << instr->index % COMPONENTS;
-        }
+    const instr_list reads = state->stage_reads;
+    for (uint32_t i = 0; i < reads.count; i++) {
+        const ws_instr *instr = reads.items[i];
+        const uint32_t location = instr->index / COMPONENTS;
+        if (instr->op != WS_OP_INPUT)
+            continue;
+        if (location >= WS_MOST_LOCATIONS)
+            return ws_fail(state->context, instr, "there is no vertex attribute %u", location);
+        attributes[location].components_read |= 1U << instr->index % COMPONENTS;
     }
 
+    const bool are_described = describes_attributes(state->program->unit);
     for (unsigned location = 0; location < WS_MOST_LOCATIONS; location++) {
-        if (describe_attribute(state, attributes, location) == WS_FAILED)
+        if (describe_attribute(state, attributes, location, are_described) == WS_FAILED)
             return WS_FAILED;
         if (attributes[location].components_read)
             state->program->interface.graphics.vertex_bindings |= 1U
@@ -250,13 +262,11 @@ ws_status fetch_attributes(lowering *state)
             fetch_dwords(state, wanted, wanted->components_read);
     }
 
-    WS_EACH_BLOCK(state->program, block) {
-        WS_EACH_INSTR(block, instr) {
-            if (instr->op == WS_OP_INPUT)
-                replace_instr(
-                    state, instr,
-                    attributes[instr->index / COMPONENTS].values[instr->index % COMPONENTS]);
-        }
+    for (uint32_t i = 0; i < reads.count; i++) {
+        ws_instr *instr = reads.items[i];
+        if (instr->op == WS_OP_INPUT)
+            replace_instr(state, instr,
+                          attributes[instr->index / COMPONENTS].values[instr->index % COMPONENTS]);
     }
     return WS_CHANGED;
 }

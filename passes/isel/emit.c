@@ -16,7 +16,8 @@ static ws_type result_type(const selector *s, ws_op op, unsigned at)
 }
 
 /* Gives a source the width that the opcode reads. A scalar never has less than a register. */
-static ws_operand sized_source(selector *s, ws_isa_type type, ws_operand operand)
+__attribute__((noinline)) static ws_operand sized_source(selector *s, ws_isa_type type,
+                                                         ws_operand operand)
 {
     if (type.bits == 0 || type.bits == operand.bits || ws_in_sgprs(operand))
         return operand;
@@ -80,7 +81,8 @@ static uint32_t merit_as_vector(selector *s, ws_operand src)
     if (!ws_is_value(src) || src.reg_class != WS_CLASS_SCALAR)
         return 0;
     const forms *known = forms_of(s, src);
-    return known->vector && known->vector_block == s->at.block->index ? UINT32_MAX : known->rivals;
+    return known->vector && known->vector_block == s->at.block->index ? UINT32_MAX
+                                                                      : rivals_of(s, src);
 }
 
 void fit_sources(selector *s, ws_instr *instr)
@@ -90,8 +92,8 @@ void fit_sources(selector *s, ws_instr *instr)
 
     /* Sources move from the last to the first. */
     if (ws_op_has_kind(instr->op, WS_KIND_VALU) && instr->src_count >= 2 &&
-        merit_as_vector(s, instr->srcs[0]) > merit_as_vector(s, instr->srcs[1]) &&
-        ws_in_sgprs(instr->srcs[1]))
+        ws_in_sgprs(instr->srcs[0]) && ws_in_sgprs(instr->srcs[1]) &&
+        merit_as_vector(s, instr->srcs[0]) > merit_as_vector(s, instr->srcs[1]))
         ws_swap_sources(s->target, instr);
 
     ws_instr *before = s->at.before;
@@ -109,15 +111,22 @@ ws_instr *emit_alu(selector *s, ws_op op, unsigned count, const ws_operand *srcs
 {
     const ws_isa_info *info = ws_op_machine_info(op);
     ws_instr *instr = ws_instr_new(s->program, op, info->def_count, count);
-    for (unsigned i = 0; i < count; i++)
-        instr->srcs[i] = i < info->src_count ? sized_source(s, info->srcs[i], srcs[i]) : srcs[i];
+    bool reads_only_vgprs = true;
+    for (unsigned i = 0; i < count; i++) {
+        ws_operand *src = &instr->srcs[i];
+        *src = srcs[i];
+        if (i < info->src_count && src->bits != info->srcs[i].bits)
+            *src = sized_source(s, info->srcs[i], *src);
+        reads_only_vgprs &= src->reg_class == WS_CLASS_VECTOR;
+    }
     for (unsigned i = 0; i < info->def_count; i++)
         ws_set_def(s->program, instr, i, ws_new_value(s->program, result_type(s, op, i)));
 
     instr->origin = s->at.origin;
     instr->flags = s->at.flags;
     ws_instr_insert(s->at.block, s->at.before, instr);
-    fit_sources(s, instr);
+    if (!reads_only_vgprs)
+        fit_sources(s, instr);
     return instr;
 }
 

@@ -105,7 +105,7 @@ static ws_operand modify(selector *s, const ws_instr *instr)
 {
     const unsigned bits = instr->srcs[0].bits;
     const ws_op multiply = float_opcode(s, WS_OP_FMUL, bits);
-    const bool stays_scalar = has(s, WS_OP_S_MUL_F32) && sources_are_scalar(s, instr);
+    const bool stays_scalar = s->has_scalar_floats && sources_are_scalar(s, instr);
     const bool keeps_bits = instr->flags & WS_INSTR_SPECIAL_FLOATS;
     if (instr->op != WS_OP_FSAT && (stays_scalar || keeps_bits || multiply == NO_OPCODE))
         return change_sign_bit(s, instr);
@@ -123,14 +123,6 @@ static ws_operand modify(selector *s, const ws_instr *instr)
     return move->defs[0];
 }
 
-/* Where fusing is slow or has no short encoding, the unfused form serves if it may. */
-static bool prefers_unfused(const selector *s, const ws_instr *instr)
-{
-    return instr->srcs[0].bits == 32 && !(instr->flags & WS_INSTR_EXACT) &&
-           !(s->program->interface.float_mode & WS_FLOAT_DENORMALS_32) && has(s, WS_OP_V_MAD_F32) &&
-           !has(s, WS_OP_V_FMAC_F32);
-}
-
 static ws_operand scalar_arithmetic(selector *s, ws_op op, unsigned count, ws_operand *srcs)
 {
     if (!ws_op_does(op, WS_ISA_ACCUMULATES))
@@ -145,22 +137,23 @@ static ws_operand scalar_arithmetic(selector *s, ws_op op, unsigned count, ws_op
 static ws_operand arithmetic(selector *s, const ws_instr *instr)
 {
     const unsigned bits = instr->srcs[0].bits;
-    ws_operand srcs[3] = {ws_absent(), ws_absent(), ws_absent()};
+    ws_operand srcs[3] = {0};
     for (unsigned i = 0; i < instr->src_count; i++) {
         srcs[i] = source(s, instr->srcs[i]);
-        if (ws_is_value(srcs[i]) && ws_in_sgprs(srcs[i]))
-            forms_of(s, srcs[i])->rivals = s->rivals[instr->srcs[i].value];
+        if (srcs[i].reg_class == WS_CLASS_SCALAR)
+            forms_of(s, srcs[i])->generic = instr->srcs[i].value;
     }
 
     const float_opcodes *row = &opcodes[instr->op - WS_OP_NONE];
     const ws_op scalar = bits == 16 ? row->scalar16 : by_width(bits, row->scalar32, NO_OPCODE);
-    if (has(s, scalar) && sources_are_scalar(s, instr))
+    if (s->has_scalar_floats && has(s, scalar) && sources_are_scalar(s, instr))
         return scalar_arithmetic(s, scalar, instr->src_count, srcs);
 
     ws_op op = float_opcode(s, instr->op, bits);
     if (op == NO_OPCODE)
         return ws_absent();
-    if (instr->op == WS_OP_FFMA && prefers_unfused(s, instr))
+    if (instr->op == WS_OP_FFMA && bits == 32 && s->prefers_unfused &&
+        !(instr->flags & WS_INSTR_EXACT))
         op = WS_OP_V_MAD_F32;
 
     /* At 16 bits the exponent has 16 too. */

@@ -106,7 +106,7 @@ static ws_instr *select_other_intrinsic(selector *s, const ws_instr *intrinsic)
     if (instr->def_count > 0 && ws_is_value(instr->defs[0])) {
         const unsigned bits = ws_gathers_into_four(s->target, instr) ? 128 : instr->defs[0].bits;
         const bool is_scalar = kind == WS_KIND_SMEM || kind == WS_KIND_SALU;
-        const bool is_wanted = !ws_stores(instr) || s->uses[instr->defs[0].value] > 0;
+        const bool is_wanted = !ws_stores(instr) || is_used(s, instr->defs[0]);
         ws_set_def(s->program, instr, 0,
                    is_wanted
                        ? ws_new_value(s->program, is_scalar ? ws_scalar(bits) : ws_vector(bits))

@@ -177,6 +177,20 @@ static uint32_t *count_rivals(const selector *s)
     return rivals;
 }
 
+uint32_t rivals_of(selector *s, ws_operand scalar)
+{
+    if (!s->rivals)
+        s->rivals = count_rivals(s);
+    return s->rivals[forms_of(s, scalar)->generic];
+}
+
+bool is_used(selector *s, ws_operand generic)
+{
+    if (!s->uses)
+        s->uses = ws_count_uses(&s->generic, ws_scratch(s->context));
+    return s->uses[generic.value] > 0;
+}
+
 /* The generic program stays whole, for the analyses to look at. The machine program gets blocks of
  * its own, with the same indices, and values numbered afresh, which keeps later tables dense. */
 static void set_generic_program_aside(selector *s)
@@ -188,8 +202,6 @@ static void set_generic_program_aside(selector *s)
     s->generic = *program;
     s->divergence.program = &s->generic;
     s->ranges = ws_ranges_new(&s->generic, ws_scratch(s->context));
-    s->uses = ws_count_uses(program, ws_scratch(s->context));
-    s->rivals = count_rivals(s);
     s->homes = WS_NEW_ARRAY(ws_scratch(s->context), ws_operand, program->value_count);
 
     s->forms.capacity = program->value_count;
@@ -210,6 +222,10 @@ static ws_status run(ws_context *context, ws_program *program)
         .target = program->target,
         .vector_class = WS_CLASS_VECTOR,
         .is_robust = ws_state_bool(context, STATE_ROBUST),
+        .has_scalar_floats = ws_op_exists(program->target, WS_OP_S_MUL_F32),
+        .prefers_unfused = !(program->interface.float_mode & WS_FLOAT_DENORMALS_32) &&
+                           ws_op_exists(program->target, WS_OP_V_MAD_F32) &&
+                           !ws_op_exists(program->target, WS_OP_V_FMAC_F32),
     };
     set_generic_program_aside(&s);
 

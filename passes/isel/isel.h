@@ -20,7 +20,7 @@ typedef struct forms {
     uint32_t vector_block;
     ws_value widened;      /* of a narrow value: the whole register */
     const ws_instr *split; /* into pieces */
-    uint32_t rivals;       /* of a scalar: how many of its users read another scalar too */
+    ws_value generic;      /* of a scalar that float arithmetic reads: what it is the home of */
     bool is_solid;         /* a mask with all bits alike, those of inactive lanes too */
 } forms;
 
@@ -45,13 +45,14 @@ typedef struct selector {
     ws_builder at;
     ws_class vector_class; /* of new vector values */
     bool is_robust;
+    bool has_scalar_floats;
+    bool prefers_unfused; /* where fusing a multiply-add is slow, or has no short encoding */
 
     /* The program as it was, and what is known of it. */
     ws_program generic;
     ws_divergence divergence;
     ws_ranges *ranges;
-    const uint32_t *uses;
-    uint32_t *rivals;
+    const uint32_t *uses, *rivals; /* by generic value; NULL until they are needed */
     const ws_dominance *dominance;
     const ws_loops *loops;
 
@@ -93,12 +94,25 @@ static inline bool is_uniform(const selector *s, ws_operand generic)
     return !ws_diverges_in(&s->divergence, generic, s->at.block);
 }
 
+/* isel.c */
+bool is_used(selector *s, ws_operand generic);
+/* How many of a scalar's users read another scalar too. */
+uint32_t rivals_of(selector *s, ws_operand scalar);
+
 /* operands.c: from generic operands to machine operands, and between register files. A narrow
  * value may be held in a whole register, with anything above it. */
 
 forms *forms_of(selector *s, ws_operand value);
+ws_operand source_outside_vgprs(selector *s, ws_operand generic);
+
 /* The machine operand for use in the current block. */
-ws_operand source(selector *s, ws_operand generic);
+static inline ws_operand source(selector *s, ws_operand generic)
+{
+    if (ws_is_value(generic) && s->homes[generic.value].reg_class == WS_CLASS_VECTOR)
+        return s->homes[generic.value];
+    return source_outside_vgprs(s, generic);
+}
+
 /* The same in SGPRs or as a constant. If the lanes disagree, it is the first one's. */
 ws_operand scalar_source(selector *s, ws_operand generic);
 ws_operand vector_source(selector *s, ws_operand generic);

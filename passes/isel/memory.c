@@ -103,8 +103,8 @@ static transfer whole_transfer(selector *s, const ws_instr *instr, bool scalar)
         .offset = scalar ? scalar_source(s, instr->srcs[1]) : source(s, instr->srcs[1]),
         .displacement = (uint32_t)instr->fields.offset,
         .alignment = instr->memory.alignment,
-        .has_result = instr->op == WS_OP_LOAD ||
-                      (instr->op == WS_OP_ATOMIC && s->uses[instr->defs[0].value] > 0),
+        .has_result =
+            instr->op == WS_OP_LOAD || (instr->op == WS_OP_ATOMIC && is_used(s, instr->defs[0])),
         .data = ws_absent(),
         .expected = ws_absent(),
     };

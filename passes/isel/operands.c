@@ -54,7 +54,7 @@ static ws_operand as_left_in_loop(selector *s, ws_operand home)
     return is_mask ? ALU(s, WS_OP_V_CMP_NE_U32, ws_u32(0), kept) : kept;
 }
 
-ws_operand source(selector *s, ws_operand generic)
+ws_operand source_outside_vgprs(selector *s, ws_operand generic)
 {
     if (!ws_is_value(generic)) {
         /* An undefined value may be anything, but a register that was never written is worse. */

@@ -37,6 +37,22 @@ static ws_operand expand(ws_folder *f, const ws_instr *instr)
     return ws_is_absent(result) && bits == 64 ? split_integer(f, instr) : result;
 }
 
+/* Most of a shader is operations that every chip has. */
+static bool is_surely_legal(const ws_instr *instr)
+{
+    switch (instr->op) {
+    case WS_OP_FADD:
+    case WS_OP_FMUL:
+    case WS_OP_FFMA:
+    case WS_OP_FNEG:
+    case WS_OP_IADD:
+    case WS_OP_SHL:
+        return instr->defs[0].bits == 32;
+    default:
+        return false;
+    }
+}
+
 /* Returns the instruction to go on with. */
 static ws_instr *legalize(ws_folder *f, ws_replacements *replacements, ws_instr *instr)
 {
@@ -44,6 +60,8 @@ static ws_instr *legalize(ws_folder *f, ws_replacements *replacements, ws_instr 
     ws_block *const block = instr->block;
     if (replacements->capacity)
         ws_resolve_sources(replacements, instr);
+    if (is_surely_legal(instr))
+        return next;
     f->at = ws_before(f->at.program, instr);
     f->at.flags = instr->flags & ~WS_INSTR_NO_WRAP;
 

@@ -195,6 +195,8 @@ static ws_status run(ws_context *context, ws_program *program)
     WS_LIST(ws_instr *) atomics = {0};
     WS_EACH_BLOCK(program, block) {
         WS_EACH_INSTR(block, instr) {
+            if (ws_op_is(instr->op, WS_OP_IS_ALU))
+                continue;
             const disagreement found = find_disagreement(program, instr);
             if (found.access)
                 WS_PUSH(ws_scratch(context), accesses, found);

@@ -16,6 +16,20 @@ static inline bool is_access(const ws_instr *instr)
     return instr->op == WS_OP_LOAD || instr->op == WS_OP_STORE || instr->op == WS_OP_ATOMIC;
 }
 
+static inline bool is_private_access(const ws_instr *instr)
+{
+    return instr->memory.storage == WS_STORAGE_PRIVATE && is_access(instr);
+}
+
+static inline bool has_private_variable(const ws_program *program)
+{
+    for (uint32_t i = 0; i < program->variables.count; i++) {
+        if (program->variables.items[i].storage == WS_STORAGE_PRIVATE)
+            return true;
+    }
+    return false;
+}
+
 /* Whether it is a load or store that may be merged, cut or left out. */
 static inline bool is_plain_access(const ws_instr *instr)
 {

@@ -20,11 +20,6 @@ typedef struct candidate {
     uint16_t table; /* the object that takes its place, or 0 */
 } candidate;
 
-static bool is_private_access(const ws_instr *instr)
-{
-    return is_access(instr) && instr->memory.storage == WS_STORAGE_PRIVATE;
-}
-
 /* Returns whether the piece agrees with what is there. */
 static bool note_piece(candidate *array, uint64_t start, ws_operand piece)
 {
@@ -119,7 +114,7 @@ static ws_status run(ws_context *context, ws_program *program)
 {
     const uint32_t count = program->variables.count;
     candidate *arrays = WS_NEW_ARRAY(ws_scratch(context), candidate, count);
-    if (count == 0 || !survey(program, ws_scratch(context), arrays))
+    if (!has_private_variable(program) || !survey(program, ws_scratch(context), arrays))
         return WS_UNCHANGED;
 
     uint32_t found = 0;

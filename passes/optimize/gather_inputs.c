@@ -54,6 +54,14 @@ static void gather(gatherer *g, ws_instr *read)
     g->count++;
 }
 
+static void gather_from(gatherer *g, const ws_block *block)
+{
+    WS_EACH_INSTR(block, instr) {
+        if (ws_reads_input(instr) && instr->index < WS_COUNT(g->is_gathered))
+            gather(g, instr);
+    }
+}
+
 static ws_status run(ws_context *context, ws_program *program)
 {
     const ws_loops *loops = ws_get_loops(program);
@@ -66,11 +74,8 @@ static ws_status run(ws_context *context, ws_program *program)
                            .room = ws_option_int(context, OPTION_COMPONENTS),
                            .count = g.count};
         }
-        WS_EACH_INSTR(block, instr) {
-            if (block != g.landing && ws_reads_input(instr) &&
-                instr->index < WS_COUNT(g.is_gathered))
-                gather(&g, instr);
-        }
+        if (block != g.landing)
+            gather_from(&g, block);
         WS_EACH_SUCC(block, WS_LANE_EDGES, succ) {
             furthest_target = WS_MAX(furthest_target, succ->index);
         }

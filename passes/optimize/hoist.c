@@ -167,6 +167,9 @@ static void gather_launch_data(hoister *h, int64_t most_dwords)
 
 static ws_status run(ws_context *context, ws_program *program)
 {
+    if (program->first == program->last)
+        return WS_UNCHANGED;
+
     hoister h = {
         .program = program,
         .arena = ws_scratch(context),

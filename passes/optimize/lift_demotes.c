@@ -62,6 +62,8 @@ static void lift(ws_program *program, ws_block *fork, unsigned side, bool may_ru
 
 static ws_status run(ws_context *context, ws_program *program)
 {
+    if (program->first == program->last)
+        return WS_UNCHANGED;
     const ws_block *unsafe = last_unsafe_block(program);
     uint32_t count = 0;
     WS_EACH_BLOCK(program, block) {

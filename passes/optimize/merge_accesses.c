@@ -63,6 +63,17 @@ static int by_address(const void *a, const void *b)
     return (first->order > second->order) - (first->order < second->order);
 }
 
+/* They mostly come in order. */
+static void sort_pieces(const group *g)
+{
+    uint32_t sorted = 1;
+    while (sorted < g->pieces.count &&
+           g->pieces.items[sorted - 1].start <= g->pieces.items[sorted].start)
+        sorted++;
+    if (sorted < g->pieces.count)
+        qsort(g->pieces.items, g->pieces.count, sizeof(piece), by_address);
+}
+
 static unsigned alignment_at(const ws_instr *best_aligned, const piece *p)
 {
     const unsigned own = ws_alignment_after(p->access->memory.alignment,
@@ -226,7 +237,7 @@ static void regroup(merger *m, group *g)
     if (g->pieces.count == 0)
         return;
 
-    qsort(g->pieces.items, g->pieces.count, sizeof(piece), by_address);
+    sort_pieces(g);
     for (const piece *p = g->pieces.items; p != WS_LIST_END(g->pieces); m->saved--) {
         const run r = longest_run(m, g, p, alignment_at(best_aligned, p));
         if (g->model->op == WS_OP_LOAD)

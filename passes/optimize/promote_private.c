@@ -39,6 +39,8 @@ typedef struct variable {
 
 typedef struct promoter {
     ws_program *program;
+    const ws_dominance *dominance;
+    const ws_loops *loops;
     variable *variables;
     ws_ssa *ssa;
     ws_ranges *ranges;
@@ -55,8 +57,9 @@ typedef struct reach {
 
 static variable *variable_of(const promoter *p, const ws_instr *instr)
 {
-    const bool is_private = is_access(instr) && instr->memory.storage == WS_STORAGE_PRIVATE;
-    return is_private && instr->memory.object ? &p->variables[instr->memory.object - 1] : NULL;
+    return is_private_access(instr) && instr->memory.object
+               ? &p->variables[instr->memory.object - 1]
+               : NULL;
 }
 
 static void note_access(ws_context *context, variable *v, const ws_instr *access)
@@ -142,8 +145,8 @@ static void write_slot(promoter *p, const variable *v, reach r, ws_operand data)
 /* Skips the blocks since the last store, which spares every slot its own search through them. */
 static ws_block *find_source(const promoter *p, const variable *v, ws_block *block)
 {
-    const ws_dominance *dominance = ws_get_dominance(p->program, WS_LANE_EDGES);
-    const ws_loop *loop = ws_loop_of(ws_get_loops(p->program), block);
+    const ws_dominance *dominance = p->dominance;
+    const ws_loop *loop = ws_loop_of(p->loops, block);
     const uint32_t first = WS_MAX(v->last_store, loop ? loop->header->index : 0);
     if (v->last_source && v->last_source->index >= first &&
         ws_dominates(dominance, v->last_source, block))
@@ -171,27 +174,27 @@ static void promote(promoter *p, variable *v, ws_instr *access)
             if (access->op == WS_OP_LOAD)
                 parts[i] = choose_slot(p, v, r, 0, r.count);
             else
-                write_slot(p, v, r, ws_extract(f, piece, i, 8 * v->slot_bytes));
+                write_slot(p, v, r,
+                           slots == 1 ? piece : ws_extract(f, piece, i, 8 * v->slot_bytes));
         }
         if (access->op == WS_OP_LOAD)
             ws_replace(&p->replacements, piece.value,
-                       ws_fold(f, WS_OP_PACK, piece.bits, slots, parts));
+                       slots == 1 ? parts[0] : ws_fold(f, WS_OP_PACK, piece.bits, slots, parts));
     }
     ws_instr_remove(access);
 }
 
 static void promote_all(promoter *p)
 {
-    const ws_loops *loops = ws_get_loops(p->program);
     WS_EACH_BLOCK(p->program, block) {
-        ws_ssa_enter_block(p->ssa, loops, block);
+        ws_ssa_enter_block(p->ssa, p->loops, block);
         WS_EACH_INSTR(block, instr) {
             ws_resolve_sources(&p->replacements, instr);
             variable *v = variable_of(p, instr);
             if (v && !v->must_stay)
                 promote(p, v, instr);
         }
-        ws_ssa_leave_block(p->ssa, loops, block);
+        ws_ssa_leave_block(p->ssa, p->loops, block);
     }
     WS_EACH_BLOCK(p->program, block) {
         WS_EACH_PHI(block, phi) {
@@ -218,17 +221,17 @@ static uint32_t declare_slots(promoter *p)
 
 static ws_status run(ws_context *context, ws_program *program)
 {
-    ws_arena *scratch = ws_scratch(context);
-    promoter p = {.program = program, .replacements = {.arena = scratch}};
-    p.variables = WS_NEW_ARRAY(scratch, variable, program->variables.count);
-    bool has_private = false;
-    for (uint32_t i = 0; i < program->variables.count; i++) {
-        p.variables[i].bytes = program->variables.items[i].bytes;
-        has_private |= program->variables.items[i].storage == WS_STORAGE_PRIVATE;
-    }
-    if (!has_private)
+    if (!has_private_variable(program))
         return WS_UNCHANGED;
 
+    ws_arena *scratch = ws_scratch(context);
+    promoter p = {.program = program,
+                  .dominance = ws_get_dominance(program, WS_LANE_EDGES),
+                  .loops = ws_get_loops(program),
+                  .replacements = {.arena = scratch}};
+    p.variables = WS_NEW_ARRAY(scratch, variable, program->variables.count);
+    for (uint32_t i = 0; i < program->variables.count; i++)
+        p.variables[i].bytes = program->variables.items[i].bytes;
     WS_EACH_BLOCK(program, block) {
         WS_EACH_INSTR(block, instr) {
             if (variable_of(&p, instr))

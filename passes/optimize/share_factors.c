@@ -17,6 +17,7 @@ typedef struct scaling {
     ws_instr *outer;
     ws_operand component, first, second;
     ws_operand product; /* of the two factors, once `outer` uses it */
+    uint32_t key;       /* tells most pairs of factors apart at a glance */
 } scaling;
 
 typedef struct sharer {
@@ -67,7 +68,8 @@ static void scale_once(sharer *s, const scaling *twice, ws_operand product)
 static bool join_earlier(sharer *s, const scaling *later)
 {
     for (scaling *earlier = s->recent; earlier != s->recent + REMEMBERED; earlier++) {
-        if (!earlier->outer || earlier->outer->block != later->outer->block ||
+        if (earlier->key != later->key || !earlier->outer ||
+            earlier->outer->block != later->outer->block ||
             !ws_same(earlier->first, later->first) || !ws_same(earlier->second, later->second))
             continue;
         if (ws_is_absent(earlier->product)) {
@@ -96,10 +98,11 @@ static void visit(sharer *s, ws_instr *outer)
     for (unsigned side = 0; side < 2; side++) {
         const ws_instr *inner = own_product(s, outer, side);
         for (unsigned i = 0; inner && i < 2; i++) {
-            if (may_be_deliberate(inner->srcs[1 - i], outer->srcs[1 - side]))
+            const ws_operand first = inner->srcs[1 - i], second = outer->srcs[1 - side];
+            if (may_be_deliberate(first, second))
                 continue;
-            ways[count] = (scaling){outer, inner->srcs[i], inner->srcs[1 - i],
-                                    outer->srcs[1 - side], ws_absent()};
+            ways[count] = (scaling){outer,  inner->srcs[i], first,
+                                    second, ws_absent(),    31 * first.value + second.value};
             if (join_earlier(s, &ways[count++]))
                 return;
         }

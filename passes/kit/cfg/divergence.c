@@ -1,5 +1,7 @@
 /* One sweep in block order finds values and control flow together, since each depends on the other.
  * A loop is swept again only while its back edge teaches the header something new. */
+#include "few_sources.h"
+
 #include <wavesmith/kit/bitset.h>
 #include <wavesmith/kit/divergence.h>
 
@@ -152,10 +154,23 @@ static uint16_t varying_depth(const sweep *state, const ws_instr *instr)
     return (uint16_t)WS_MIN(deepest, depth);
 }
 
+/* The usual case, which needs no look at loops. Entry 0 is that of a constant. */
+static inline bool has_divergent_source(const ws_value_divergence *values, const ws_instr *alu)
+{
+    const ws_operand *srcs = alu->srcs;
+    return values[entry_of(srcs)].diverges | values[entry_of(&srcs[alu->src_count / 2])].diverges |
+           values[entry_of(&srcs[alu->src_count - 1])].diverges;
+}
+
 static void sweep_values(const sweep *state, const ws_block *block)
 {
     ws_value_divergence *values = state->result->values;
+    const ws_value_divergence divergent = {true, (uint16_t)ws_loop_depth(state->loops, block)};
     WS_EACH_INSTR(block, instr) {
+        if (ws_op_is(instr->op, WS_OP_IS_ALU) && has_divergent_source(values, instr)) {
+            values[instr->defs[0].value] = divergent;
+            continue;
+        }
         if (instr->def_count == 0 || ws_diverges(state->result, instr->defs[0]))
             continue;
         const ws_value_divergence found = {instr_diverges(state, instr),
