@@ -2,8 +2,6 @@
  * constants, built-ins and stage inputs become arguments, and loads through arguments. */
 #include "inputs.h"
 
-#include <wavesmith/kit/stages.h>
-
 enum {
     STATE_ABI,
     STATE_ATTRIBUTE,
@@ -35,24 +33,6 @@ static ws_status lower_builtin(lowering *state, ws_instr *instr)
         return ws_fail(state->context, instr, "this stage has no such built-in");
     replace_instr(state, instr, value);
     return WS_CHANGED;
-}
-
-static void find_reads(lowering *state)
-{
-    ws_arena *scratch = ws_scratch(state->context);
-    WS_EACH_BLOCK(state->program, block) {
-        WS_EACH_INSTR(block, instr) {
-            if (ws_op_is(instr->op, WS_OP_IS_ALU))
-                continue;
-            if (instr->op == WS_OP_DESCRIPTOR || instr->op == WS_OP_BUILTIN ||
-                (instr->op == WS_OP_LOAD && instr->memory.storage == WS_STORAGE_PUSH))
-                WS_PUSH(scratch, state->launch_reads, instr);
-            else if (ws_reads_input(instr) || instr->op == WS_OP_SAMPLE_OFFSET)
-                WS_PUSH(scratch, state->stage_reads, instr);
-            else
-                state->stores |= ws_stores(instr);
-        }
-    }
 }
 
 static ws_status lower_launch_reads(lowering *state)

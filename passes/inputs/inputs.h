@@ -30,6 +30,9 @@ typedef struct lowering {
     uint64_t inline_push; /* the push constant dwords that arrive in registers */
 } lowering;
 
+/* Fills the lists, which all that follows works from. */
+void find_reads(lowering *state);
+
 ws_operand argument(lowering *state, ws_argument_kind kind, uint32_t index);
 /* The 64-bit address behind a pointer argument. */
 ws_operand pointer_argument(lowering *state, ws_argument_kind kind, uint32_t index);

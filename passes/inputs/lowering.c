@@ -1,6 +1,26 @@
 /* What the lowering of every kind of input is built from. */
 #include "inputs.h"
 
+#include <wavesmith/kit/stages.h>
+
+void find_reads(lowering *state)
+{
+    ws_arena *scratch = ws_scratch(state->context);
+    WS_EACH_BLOCK(state->program, block) {
+        WS_EACH_INSTR(block, instr) {
+            if (ws_op_is(instr->op, WS_OP_IS_ALU))
+                continue;
+            if (instr->op == WS_OP_DESCRIPTOR || instr->op == WS_OP_BUILTIN ||
+                (instr->op == WS_OP_LOAD && instr->memory.storage == WS_STORAGE_PUSH))
+                WS_PUSH(scratch, state->launch_reads, instr);
+            else if (ws_reads_input(instr) || instr->op == WS_OP_SAMPLE_OFFSET)
+                WS_PUSH(scratch, state->stage_reads, instr);
+            else
+                state->stores |= ws_stores(instr);
+        }
+    }
+}
+
 ws_operand argument(lowering *state, ws_argument_kind kind, uint32_t index)
 {
     const unsigned bits =

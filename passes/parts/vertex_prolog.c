@@ -64,6 +64,7 @@ static ws_status add_prolog(ws_context *context, const ws_program *shader, const
         hand_over(prolog, WS_ARGUMENT_INPUT, ws_input_index(slot, channel, WS_MANNER_PLAIN),
                   build_indexed(&state.entry.at, WS_OP_INPUT, 4 * slot + channel, 0, NULL));
     }
+    find_reads(&state);
     if (fetch_attributes(&state) == WS_FAILED)
         return WS_FAILED;
     ws_resolve_program(&state.replaced, prolog);
