@@ -1,7 +1,7 @@
 /* Every figure of the timing model. doc/timing.md gives the source of each. */
 #include "costs.h"
 
-typedef enum cost_class {
+typedef enum WS_SMALL_ENUM cost_class {
     CLASS_FREE,
     CLASS_CONTROL,
     CLASS_SCALAR,
@@ -94,33 +94,76 @@ static bool is_double(ws_isa_type type)
     return type.bits == 64 && type.number == WS_NUMBER_FLOAT;
 }
 
-static cost_class vector_class(const ws_target *target, ws_isa_op op)
-{
-    const ws_isa_info *info = &ws_isa_infos[op];
+/* What an opcode's description does not tell of it. */
+typedef struct peculiarity {
+    cost_class class; /* CLASS_FREE leaves it to the description */
+    /* From GFX11 a second ALU takes the upper half of a wave64, if it knows the operation. */
+    bool runs_on_both_alus : 1;
+    bool touches_one_lane : 1;
+} peculiarity;
 
-    switch (op) {
-    case WS_ISA_V_MUL_LO_U32:
-    case WS_ISA_V_MUL_LO_I32:
-    case WS_ISA_V_MUL_HI_U32:
-    case WS_ISA_V_MUL_HI_I32:
-    case WS_ISA_V_MAD_U64_U32:
-    case WS_ISA_V_MAD_I64_I32:
-    case WS_ISA_V_QSAD_PK_U16_U8:
-    case WS_ISA_V_MQSAD_PK_U16_U8:
-    case WS_ISA_V_MQSAD_U32_U8:
-        return CLASS_QUARTER_RATE;
-    case WS_ISA_V_FMA_F32:
-        return ws_target_has(target, WS_FEATURE_FAST_FMA32) ? CLASS_VECTOR : CLASS_QUARTER_RATE;
-    case WS_ISA_V_SWAP_B32:
-        return CLASS_HALF_RATE;
-    case WS_ISA_V_MUL_F64:
-    case WS_ISA_V_FMA_F64:
-    case WS_ISA_V_DIV_FMAS_F64:
-    case WS_ISA_V_TRIG_PREOP_F64:
-        return CLASS_DOUBLE;
-    default:
-        break;
-    }
+static const peculiarity peculiarities[WS_ISA_OP_COUNT] = {
+    [WS_ISA_V_MUL_LO_U32] = {.class = CLASS_QUARTER_RATE},
+    [WS_ISA_V_MUL_LO_I32] = {.class = CLASS_QUARTER_RATE},
+    [WS_ISA_V_MUL_HI_U32] = {.class = CLASS_QUARTER_RATE},
+    [WS_ISA_V_MUL_HI_I32] = {.class = CLASS_QUARTER_RATE},
+    [WS_ISA_V_MAD_U64_U32] = {.class = CLASS_QUARTER_RATE},
+    [WS_ISA_V_MAD_I64_I32] = {.class = CLASS_QUARTER_RATE},
+    [WS_ISA_V_QSAD_PK_U16_U8] = {.class = CLASS_QUARTER_RATE},
+    [WS_ISA_V_MQSAD_PK_U16_U8] = {.class = CLASS_QUARTER_RATE},
+    [WS_ISA_V_MQSAD_U32_U8] = {.class = CLASS_QUARTER_RATE},
+    [WS_ISA_V_SWAP_B32] = {.class = CLASS_HALF_RATE},
+    [WS_ISA_V_MUL_F64] = {.class = CLASS_DOUBLE},
+    [WS_ISA_V_FMA_F64] = {.class = CLASS_DOUBLE},
+    [WS_ISA_V_DIV_FMAS_F64] = {.class = CLASS_DOUBLE},
+    [WS_ISA_V_TRIG_PREOP_F64] = {.class = CLASS_DOUBLE},
+
+    [WS_ISA_V_MOV_B32] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_MOV_B16] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_CNDMASK_B32] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_CNDMASK_B16] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_ADD_F32] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_SUB_F32] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_SUBREV_F32] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_MUL_F32] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_MUL_DX9_ZERO_F32] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_FMA_F32] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_FMAC_F32] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_FMAAK_F32] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_FMAMK_F32] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_MIN_F32] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_MAX_F32] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_ADD_F16] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_SUB_F16] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_SUBREV_F16] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_MUL_F16] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_FMA_F16] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_FMAC_F16] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_FMAAK_F16] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_FMAMK_F16] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_MIN_F16] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_MAX_F16] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_ADD_NC_U16] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_SUB_NC_U16] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_MUL_LO_U16] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_MAD_U16] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_AND_B16] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_OR_B16] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_XOR_B16] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_LSHLREV_B16] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_LSHRREV_B16] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_ASHRREV_I16] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_DOT2_F32_F16] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+    [WS_ISA_V_DOT2ACC_F32_F16] = {.class = CLASS_VECTOR, .runs_on_both_alus = true},
+
+    [WS_ISA_V_READLANE_B32] = {.touches_one_lane = true},
+    [WS_ISA_V_READFIRSTLANE_B32] = {.touches_one_lane = true},
+    [WS_ISA_V_WRITELANE_B32] = {.touches_one_lane = true},
+    [WS_ISA_V_NOP] = {.touches_one_lane = true},
+};
+
+static cost_class vector_class(const ws_isa_info *info)
+{
     if ((info->flags & WS_ISA_CROSS_LANE) && info->family == WS_ENCODING_VOP3P)
         return CLASS_MATRIX;
     if (is_double(info->defs[0]) || is_double(info->srcs[0]))
@@ -130,88 +173,40 @@ static cost_class vector_class(const ws_target *target, ws_isa_op op)
     return info->defs[0].bits == 64 || info->srcs[0].bits == 64 ? CLASS_HALF_RATE : CLASS_VECTOR;
 }
 
-static cost_class class_of(const ws_target *target, ws_isa_op op)
+static cost_class scalar_class(const ws_isa_info *info)
 {
+    if (info->flags & WS_ISA_WRITES_EXEC)
+        return CLASS_SAVE_EXEC;
+    return info->srcs[0].number == WS_NUMBER_FLOAT || info->defs[0].number == WS_NUMBER_FLOAT
+               ? CLASS_SCALAR_FLOAT
+               : CLASS_SCALAR;
+}
+
+static inline cost_class class_of(const ws_target *target, ws_isa_op op)
+{
+    static const cost_class of_kind[] = {
+        [WS_KIND_CONTROL] = CLASS_CONTROL, [WS_KIND_SMEM] = CLASS_SCALAR_MEMORY,
+        [WS_KIND_INTERP] = CLASS_VECTOR,   [WS_KIND_LDS] = CLASS_LDS,
+        [WS_KIND_BUFFER] = CLASS_MEMORY,   [WS_KIND_IMAGE] = CLASS_MEMORY,
+        [WS_KIND_FLAT] = CLASS_MEMORY,     [WS_KIND_GLOBAL] = CLASS_MEMORY,
+        [WS_KIND_SCRATCH] = CLASS_MEMORY,  [WS_KIND_EXPORT] = CLASS_EXPORT,
+    };
     const ws_isa_info *info = &ws_isa_infos[op];
 
-    switch (info->kind) {
-    case WS_KIND_CONTROL:
-        return op == WS_ISA_S_DELAY_ALU ? CLASS_FREE : CLASS_CONTROL;
-    case WS_KIND_SALU:
-        if (info->flags & WS_ISA_WRITES_EXEC)
-            return CLASS_SAVE_EXEC;
-        return info->srcs[0].number == WS_NUMBER_FLOAT || info->defs[0].number == WS_NUMBER_FLOAT
-                   ? CLASS_SCALAR_FLOAT
-                   : CLASS_SCALAR;
-    case WS_KIND_SMEM:
-        return CLASS_SCALAR_MEMORY;
-    case WS_KIND_VALU:
-        return vector_class(target, op);
-    case WS_KIND_INTERP:
-        return info->family == WS_ENCODING_LDSDIR ? CLASS_LDS : CLASS_VECTOR;
-    case WS_KIND_LDS:
-        return CLASS_LDS;
-    case WS_KIND_EXPORT:
-        return CLASS_EXPORT;
-    default:
-        return CLASS_MEMORY;
-    }
+    if (!ws_target_has(target, WS_FEATURE_FAST_FMA32) && op == WS_ISA_V_FMA_F32)
+        return CLASS_QUARTER_RATE;
+    if (peculiarities[op].class != CLASS_FREE)
+        return peculiarities[op].class;
+    if (info->kind == WS_KIND_VALU)
+        return vector_class(info);
+    if (info->kind == WS_KIND_SALU)
+        return scalar_class(info);
+    if (op == WS_ISA_S_DELAY_ALU)
+        return CLASS_FREE;
+    return info->family == WS_ENCODING_LDSDIR ? CLASS_LDS : of_kind[info->kind];
 }
 
-/* From GFX11 a second ALU takes the upper half of a wave64, if it knows the operation. */
-static bool runs_on_both_alus(ws_isa_op op)
-{
-    switch (op) {
-    case WS_ISA_V_MOV_B32:
-    case WS_ISA_V_MOV_B16:
-    case WS_ISA_V_CNDMASK_B32:
-    case WS_ISA_V_CNDMASK_B16:
-    case WS_ISA_V_ADD_F32:
-    case WS_ISA_V_SUB_F32:
-    case WS_ISA_V_SUBREV_F32:
-    case WS_ISA_V_MUL_F32:
-    case WS_ISA_V_MUL_DX9_ZERO_F32:
-    case WS_ISA_V_FMA_F32:
-    case WS_ISA_V_FMAC_F32:
-    case WS_ISA_V_FMAAK_F32:
-    case WS_ISA_V_FMAMK_F32:
-    case WS_ISA_V_MIN_F32:
-    case WS_ISA_V_MAX_F32:
-    case WS_ISA_V_ADD_F16:
-    case WS_ISA_V_SUB_F16:
-    case WS_ISA_V_SUBREV_F16:
-    case WS_ISA_V_MUL_F16:
-    case WS_ISA_V_FMA_F16:
-    case WS_ISA_V_FMAC_F16:
-    case WS_ISA_V_FMAAK_F16:
-    case WS_ISA_V_FMAMK_F16:
-    case WS_ISA_V_MIN_F16:
-    case WS_ISA_V_MAX_F16:
-    case WS_ISA_V_ADD_NC_U16:
-    case WS_ISA_V_SUB_NC_U16:
-    case WS_ISA_V_MUL_LO_U16:
-    case WS_ISA_V_MAD_U16:
-    case WS_ISA_V_AND_B16:
-    case WS_ISA_V_OR_B16:
-    case WS_ISA_V_XOR_B16:
-    case WS_ISA_V_LSHLREV_B16:
-    case WS_ISA_V_LSHRREV_B16:
-    case WS_ISA_V_ASHRREV_I16:
-    case WS_ISA_V_DOT2_F32_F16:
-    case WS_ISA_V_DOT2ACC_F32_F16:
-        return true;
-    default:
-        return false;
-    }
-}
-
-static bool touches_one_lane(ws_isa_op op)
-{
-    return op == WS_ISA_V_READLANE_B32 || op == WS_ISA_V_READFIRSTLANE_B32 ||
-           op == WS_ISA_V_WRITELANE_B32 || op == WS_ISA_V_NOP;
-}
-
-static ws_cost cost_of(const ws_target *target, unsigned lanes, ws_isa_op op, bool has_dpp)
+static inline ws_cost cost_of(const ws_target *target, unsigned lanes, ws_isa_op op, bool has_dpp)
 {
     const cost_class class = class_of(target, op);
     if (!is_rdna(target))
@@ -224,10 +219,11 @@ static ws_cost cost_of(const ws_target *target, unsigned lanes, ws_isa_op op, bo
         cost.latency += SLOWER_DOUBLE_CYCLES;
     }
     cost.latency += has_dpp;
+    if (lanes <= HALF_WAVE || (has_two_alus && peculiarities[op].runs_on_both_alus && !has_dpp))
+        return cost;
 
-    const bool has_halves = lanes > HALF_WAVE && cost.pipe >= WS_PIPE_VECTOR &&
-                            cost.pipe != WS_PIPE_EXPORT && !touches_one_lane(op);
-    if (has_halves && !(has_two_alus && runs_on_both_alus(op) && !has_dpp)) {
+    if (cost.pipe >= WS_PIPE_VECTOR && cost.pipe != WS_PIPE_EXPORT &&
+        !peculiarities[op].touches_one_lane) {
         /* A user's upper half starts a cycle after its lower one. */
         cost.latency += cost.busy - 1;
         cost.issue += cost.pipe == WS_PIPE_VECTOR ? cost.busy : 1;

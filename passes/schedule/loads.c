@@ -34,11 +34,6 @@ void find_loads(planner *p, const ws_schedule *s, ws_pressure limit)
     }
 }
 
-static bool has_come(moment when, uint32_t first, uint32_t cycle)
-{
-    return first >= when.first || cycle >= when.cycle;
-}
-
 /* Plans whatever `node` still waits for. If that cannot run by `cycle`, says when it may. */
 static bool plan_inputs(planner *p, uint32_t node, uint32_t cycle, uint32_t *allowance,
                         moment *retry)
@@ -157,8 +152,6 @@ static void append_batch(planner *p)
 bool plan_batch(planner *p, uint32_t cycle)
 {
     const ws_schedule *s = p->schedule;
-    if (!has_come(p->next_look, s->first, cycle))
-        return false;
     while (p->first_load < p->loads.count && p->loads.items[p->first_load].node < s->first)
         p->first_load++;
 

@@ -34,7 +34,19 @@ typedef struct planner {
 
 static inline bool is_slow(const ws_instr *instr)
 {
-    return instr->def_count > 0 && ws_latency(instr) > 1 && !ws_stores(instr);
+    return !ws_op_has_kind(instr->op, WS_KIND_VALU) && instr->def_count > 0 &&
+           ws_latency(instr) > 1 && !ws_stores(instr);
+}
+
+static inline bool has_come(moment when, uint32_t first, uint32_t cycle)
+{
+    return first >= when.first || cycle >= when.cycle;
+}
+
+/* Whether plan_batch() may find anything. */
+static inline bool is_worth_a_look(const planner *p, uint32_t cycle)
+{
+    return has_come(p->next_look, p->schedule->first, cycle);
 }
 
 void find_loads(planner *p, const ws_schedule *s, ws_pressure limit);

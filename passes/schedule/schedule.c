@@ -6,8 +6,6 @@
 #include "loads.h"
 #include "stalls.h"
 
-#include <wavesmith/kit/loops.h>
-
 enum {
     OPTION_SPARE_VGPRS,
     OPTION_SPARE_SGPRS,
@@ -73,7 +71,7 @@ static void start_block(scheduler *self, const ws_schedule *s)
 
 static bool is_ready(const ws_schedule *s, uint32_t node)
 {
-    return !s->states[node].is_placed && s->states[node].waiting == 0;
+    return ws_bitset_has(s->unblocked, node);
 }
 
 /* The addresses of a batch are independent chains, so one can go on while another waits. */
@@ -133,21 +131,22 @@ static bool is_better_late(const ws_schedule *s, uint32_t node)
 /* The earliest of the instructions that wait least, if that is less than `stall`. */
 static int64_t find_filler(const scheduler *self, const ws_schedule *s, uint32_t stall)
 {
-    const uint32_t end = WS_MIN(s->first + FILLER_REACH, s->graph.count);
     int64_t best = NO_NODE;
     unsigned refusals = 0;
 
-    for (uint32_t node = s->first + 1; node < end && stall > 0 && refusals < MOST_REFUSALS;
-         node++) {
-        if (!is_ready(s, node) || s->states[node].available > s->cycle ||
-            alu_stall(&self->clock, node) >= stall)
+    for (uint64_t ready = ws_schedule_window(s) & ws_low_bits(FILLER_REACH) & ~UINT64_C(1);
+         ready && stall > 0 && refusals < MOST_REFUSALS; ready &= ready - 1) {
+        const uint32_t node = s->first + (uint32_t)__builtin_ctzll(ready);
+        const uint32_t own_stall =
+            s->states[node].available > s->cycle ? UINT32_MAX : alu_stall(&self->clock, node);
+        if (own_stall >= stall)
             continue;
         const ws_instr *instr = s->graph.nodes[node].instr;
         if (ws_latency(instr) > 1 || ws_has_effect(instr) || is_better_late(s, node))
             continue;
         if (ws_schedule_fits(s, node, self->filler_limit)) {
             best = node;
-            stall = alu_stall(&self->clock, node);
+            stall = own_stall;
         } else {
             refusals++;
         }
@@ -157,17 +156,20 @@ static int64_t find_filler(const scheduler *self, const ws_schedule *s, uint32_t
 
 static int64_t choose_ahead(scheduler *self, const ws_schedule *s)
 {
-    int64_t node = follow_plan(self, s);
-    if (node == NO_NODE && plan_batch(&self->planner, s->cycle))
+    planner *p = &self->planner;
+    int64_t node = p->followed < p->plan.count ? follow_plan(self, s) : NO_NODE;
+    if (node == NO_NODE && is_worth_a_look(p, s->cycle) && plan_batch(p, s->cycle))
         node = follow_plan(self, s);
     if (node != NO_NODE)
         return node;
 
     const uint32_t arrival = s->states[s->first].available;
-    if (arrival <= s->cycle)
-        return find_filler(self, s, alu_stall(&self->clock, s->first));
+    if (arrival <= s->cycle) {
+        const uint32_t stall = alu_stall(&self->clock, s->first);
+        return stall ? find_filler(self, s, stall) : NO_NODE;
+    }
     node = find_filler(self, s, UINT32_MAX);
-    if (node == NO_NODE && plan_batch(&self->planner, arrival))
+    if (node == NO_NODE && is_worth_a_look(p, arrival) && plan_batch(p, arrival))
         node = follow_plan(self, s);
     return node;
 }
@@ -184,7 +186,8 @@ static uint32_t choose(const ws_schedule *s, void *data)
 
     const int64_t ahead = choose_ahead(self, s);
     const uint32_t node = ahead == NO_NODE ? s->first : (uint32_t)ahead;
-    advance_clock(&self->clock, s, node);
+    if (self->clock.nodes)
+        advance_clock(&self->clock, s, node);
     return node;
 }
 
@@ -206,4 +209,4 @@ static ws_status run(ws_context *context, ws_program *program)
 WS_DEFINE_PASS(.name = "schedule",
                .summary = "issue loads early and fill stalls, within the register budget",
                .options = options, .required = "virtual pressure", .provided = "scheduled",
-               .preserved = ws_control_flow_analyses, .run = run);
+               .preserved = ws_schedule_analyses, .run = run);

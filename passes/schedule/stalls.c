@@ -14,21 +14,14 @@ bool has_alu_stalls(const ws_program *program)
 /* Most pseudo-operations are copies that allocation makes needless, and take no time. */
 alu_clock start_clock(const ws_schedule *s, ws_arena *arena)
 {
-    if (!has_alu_stalls(s->program))
-        return (alu_clock){0};
-
     const alu_clock clock = {.nodes = WS_NEW_ARRAY(arena, timed_node, s->graph.count)};
     for (uint32_t i = 0; i < s->graph.count; i++) {
         const ws_op op = s->graph.nodes[i].instr->op;
         if (!ws_op_is_machine(op))
             continue;
         ws_cost *cost = &clock.nodes[i].cost;
-        if (i > 0 && s->graph.nodes[i - 1].instr->op == op) {
-            *cost = clock.nodes[i - 1].cost;
-            continue;
-        }
         *cost = cost_of(s->program, (ws_isa_op)op);
-        if (ws_loads(s->graph.nodes[i].instr) || cost->pipe >= WS_PIPE_LDS)
+        if (ws_op_does(op, WS_ISA_LOADS) || cost->pipe >= WS_PIPE_LDS)
             cost->busy = cost->latency = 0;
     }
     return clock;
@@ -36,9 +29,6 @@ alu_clock start_clock(const ws_schedule *s, ws_arena *arena)
 
 void advance_clock(alu_clock *clock, const ws_schedule *s, uint32_t node)
 {
-    if (!clock->nodes)
-        return;
-
     const timed_node *timed = &clock->nodes[node];
     uint32_t done = timed->ready;
     if (timed->cost.issue) {
@@ -47,8 +37,9 @@ void advance_clock(alu_clock *clock, const ws_schedule *s, uint32_t node)
         clock->pipe_free[timed->cost.pipe] = start + timed->cost.busy;
         done = start + timed->cost.latency;
     }
-    WS_EACH_DEPENDENCE(s->graph.nodes[node].succs, succ) {
-        if (succ->latency > 0)
-            clock->nodes[succ->node].ready = WS_MAX(clock->nodes[succ->node].ready, done);
+    const ws_dependence_list succs = s->graph.nodes[node].succs;
+    WS_EACH_DEPENDENCE(succs, succ) {
+        uint32_t *ready = &clock->nodes[succ->node].ready;
+        *ready = WS_MAX(*ready, done * (succ->latency > 0));
     }
 }

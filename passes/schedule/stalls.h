@@ -20,6 +20,7 @@ typedef struct alu_clock {
 /* Whether an instruction has to wait for the result of the one before it. */
 bool has_alu_stalls(const ws_program *program);
 
+/* These two are for such a chip. */
 alu_clock start_clock(const ws_schedule *s, ws_arena *arena);
 void advance_clock(alu_clock *clock, const ws_schedule *s, uint32_t node);
 
@@ -30,7 +31,7 @@ static inline uint32_t alu_stall(const alu_clock *clock, uint32_t node)
         return 0;
     const timed_node *timed = &clock->nodes[node];
     const uint32_t start = WS_MAX(timed->ready, clock->pipe_free[timed->cost.pipe]);
-    return start > clock->now ? start - clock->now : 0;
+    return WS_MAX(start, clock->now) - clock->now;
 }
 
 #endif

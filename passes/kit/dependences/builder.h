@@ -30,9 +30,14 @@ typedef struct memory_history {
 } memory_history;
 
 typedef struct node_notes {
-    uint32_t latest_edge; /* that leaves it, plus 1 */
-    uint32_t latency;
+    uint32_t follower; /* the last node that needs no further edge from it */
+    uint16_t latency;
+    bool is_pure_valu;
 } node_notes;
+
+typedef struct edge {
+    uint32_t from, to, latency;
+} edge;
 
 struct ws_dependence_builder {
     const ws_program *program;
@@ -42,9 +47,8 @@ struct ws_dependence_builder {
 
     ws_dependence_graph graph;
     uint32_t node; /* whose predecessors are being found */
-    WS_LIST(ws_dependence) edges;
-    uint32_t first_edge; /* of this node */
-    node_notes *notes;   /* by node */
+    WS_LIST(edge) edges;
+    node_notes *notes; /* by node */
 
     register_history registers[WS_REG_COUNT];
     WS_LIST(reading) readings;

@@ -1,4 +1,5 @@
-/* Builds the graph in one sweep, from what last wrote and read each value and register. */
+/* Builds the graph in one sweep, from what last wrote and read each value and register. Of the
+ * many edges for exec and for fences, it leaves out those that a path is seen to imply. */
 #include "builder.h"
 
 #include <string.h>
@@ -10,41 +11,43 @@ enum {
     VECTOR_MEMORY_LATENCY = 200,
 };
 
-uint32_t ws_latency(const ws_instr *instr)
+static inline uint32_t latency_of(ws_op op)
 {
-    if (!ws_op_is_machine(instr->op))
-        return instr->op == WS_OP_SCRATCH_LOAD ? VECTOR_MEMORY_LATENCY : 1;
-    switch (ws_op_machine_info(instr->op)->kind) {
-    case WS_KIND_SMEM:
-        return SCALAR_MEMORY_LATENCY;
-    case WS_KIND_LDS:
-        return SHARED_MEMORY_LATENCY;
-    case WS_KIND_INTERP:
-        return ws_loads(instr) ? PARAMETER_LATENCY : 1;
-    case WS_KIND_BUFFER:
-    case WS_KIND_IMAGE:
-    case WS_KIND_FLAT:
-    case WS_KIND_GLOBAL:
-    case WS_KIND_SCRATCH:
-        return VECTOR_MEMORY_LATENCY;
-    default:
-        return 1;
-    }
+    static const uint8_t of_kind[] = {
+        [WS_KIND_SALU] = 1,
+        [WS_KIND_CONTROL] = 1,
+        [WS_KIND_SMEM] = SCALAR_MEMORY_LATENCY,
+        [WS_KIND_VALU] = 1,
+        [WS_KIND_INTERP] = 1,
+        [WS_KIND_LDS] = SHARED_MEMORY_LATENCY,
+        [WS_KIND_BUFFER] = VECTOR_MEMORY_LATENCY,
+        [WS_KIND_IMAGE] = VECTOR_MEMORY_LATENCY,
+        [WS_KIND_FLAT] = VECTOR_MEMORY_LATENCY,
+        [WS_KIND_GLOBAL] = VECTOR_MEMORY_LATENCY,
+        [WS_KIND_SCRATCH] = VECTOR_MEMORY_LATENCY,
+        [WS_KIND_EXPORT] = 1,
+    };
+    if (!ws_op_is_machine(op))
+        return op == WS_OP_SCRATCH_LOAD ? VECTOR_MEMORY_LATENCY : 1;
+    const ws_isa_info *info = ws_op_machine_info(op);
+    return info->kind == WS_KIND_INTERP && (info->flags & WS_ISA_LOADS) ? PARAMETER_LATENCY
+                                                                        : of_kind[info->kind];
 }
 
-static inline void add_edge(ws_dependence_builder *b, uint32_t node, uint32_t latency)
+uint32_t ws_latency(const ws_instr *instr)
 {
-    if (node == 0 || node == b->node)
+    return latency_of(instr->op);
+}
+
+/* Reads come first, so the first edge between two nodes has the longest latency. */
+static inline void add_edge(ws_dependence_builder *b, uint32_t from, uint32_t latency)
+{
+    const uint32_t to = b->node;
+    if (b->notes[from].follower == to)
         return;
-    uint32_t *latest = &b->notes[node].latest_edge;
-    if (*latest > b->first_edge) {
-        ws_dependence *known = &b->edges.items[*latest - 1];
-        known->latency = WS_MAX(known->latency, latency);
-        return;
-    }
-    WS_PUSH(b->arena, b->edges, (ws_dependence){node - 1, latency});
-    *latest = b->edges.count;
-    b->graph.nodes[node - 1].succs.count++;
+    b->notes[from].follower = to;
+    b->graph.nodes[from - 1].succs.count++;
+    WS_PUSH(b->arena, b->edges, (edge){from - 1, to - 1, latency});
 }
 
 void follow_node(ws_dependence_builder *b, uint32_t node, uint32_t latency)
@@ -63,26 +66,46 @@ static inline void follow_producer(ws_dependence_builder *b, uint32_t node)
     add_edge(b, node, b->notes[node].latency);
 }
 
-static inline void read_register(ws_dependence_builder *b, ws_reg reg)
+/* The halves of exec share one history. */
+static inline register_history *history_of(ws_dependence_builder *b, ws_reg reg)
 {
-    register_history *history = &b->registers[reg];
-    follow_producer(b, history->writer);
+    return &b->registers[reg == WS_REG_EXEC_HI ? WS_REG_EXEC : reg];
+}
+
+static inline void note_reading(ws_dependence_builder *b, register_history *history)
+{
     WS_PUSH(b->arena, b->readings, (reading){b->node, history->readers});
     history->readers = b->readings.count;
 }
 
+static inline void read_register(ws_dependence_builder *b, ws_reg reg)
+{
+    register_history *history = history_of(b, reg);
+    follow_producer(b, history->writer);
+    note_reading(b, history);
+}
+
+static bool precedes_reader_of_exec(const ws_dependence_builder *b, uint32_t node)
+{
+    const uint32_t follower = b->notes[node].follower;
+    return follower != node && b->notes[follower].is_pure_valu;
+}
+
 static void follow_users(ws_dependence_builder *b, ws_reg reg)
 {
-    const register_history *history = &b->registers[reg];
+    const register_history *history = history_of(b, reg);
     follow_node(b, history->writer, 0);
-    for (uint32_t at = history->readers; at; at = b->readings.items[at - 1].earlier)
-        follow_node(b, b->readings.items[at - 1].node, 0);
+    for (uint32_t at = history->readers; at; at = b->readings.items[at - 1].earlier) {
+        const uint32_t reader = b->readings.items[at - 1].node;
+        if (reg != WS_REG_EXEC || !precedes_reader_of_exec(b, reader))
+            add_edge(b, reader, 0);
+    }
 }
 
 static void write_register(ws_dependence_builder *b, ws_reg reg)
 {
     follow_users(b, reg);
-    b->registers[reg] = (register_history){.writer = b->node};
+    *history_of(b, reg) = (register_history){.writer = b->node};
     if (reg == WS_REG_SCC) {
         follow_nodes(b, &b->scc_clobbers);
         b->scc_clobbers.count = 0;
@@ -90,33 +113,55 @@ static void write_register(ws_dependence_builder *b, ws_reg reg)
 }
 
 /* Before allocation, a fixed value is the allocator's worry. */
-static unsigned registers_held(const ws_dependence_builder *b, ws_operand operand)
+static unsigned registers_held(const ws_dependence_builder *b, const ws_operand *operand)
 {
-    if (operand.reg == WS_REG_NONE || operand.reg == WS_REG_NULL)
-        return 0;
     const bool is_there =
-        b->program->level > WS_LEVEL_VIRTUAL || ws_is_register(operand) || ws_is_pinned(operand);
-    return is_there ? ws_dwords(operand) : 0;
+        b->program->level > WS_LEVEL_VIRTUAL || ws_is_register(*operand) || ws_is_pinned(*operand);
+    return is_there && operand->reg != WS_REG_NULL ? ws_dwords(*operand) : 0;
 }
 
-static void read_pair(ws_dependence_builder *b, ws_reg low)
+static void read_registers(ws_dependence_builder *b, const ws_operand *src)
 {
-    read_register(b, low);
-    if (b->program->interface.wave_size == 64)
-        read_register(b, low + 1);
+    for (unsigned i = registers_held(b, src); i-- > 0;)
+        read_register(b, src->reg + i);
 }
 
-static void order_reads(ws_dependence_builder *b, const ws_instr *instr)
+static void write_registers(ws_dependence_builder *b, const ws_operand *def)
 {
+    for (unsigned i = registers_held(b, def); i-- > 0;)
+        write_register(b, def->reg + i);
+}
+
+/* Returns the last node whose value the instruction reads, or 0. */
+static inline uint32_t order_sources(ws_dependence_builder *b, const ws_instr *instr)
+{
+    const uint32_t earlier = b->earlier_nodes;
+    uint32_t last = earlier;
     WS_EACH_SRC(instr, src) {
-        if (ws_is_value(*src) && b->definers[src->value] > b->earlier_nodes)
-            follow_producer(b, b->definers[src->value] - b->earlier_nodes);
-        for (unsigned i = registers_held(b, *src); i-- > 0;)
-            read_register(b, src->reg + i);
+        if (ws_is_value(*src) && b->definers[src->value] > earlier) {
+            last = WS_MAX(last, b->definers[src->value]);
+            follow_producer(b, b->definers[src->value] - earlier);
+        }
+        if (src->reg != WS_REG_NONE)
+            read_registers(b, src);
     }
+    return last - earlier;
+}
 
+static inline void order_results(ws_dependence_builder *b, const ws_instr *instr)
+{
+    WS_EACH_DEF(instr, def) {
+        if (ws_is_value(*def))
+            b->definers[def->value] = b->earlier_nodes + b->node;
+        if (def->reg != WS_REG_NONE)
+            write_registers(b, def);
+    }
+}
+
+static void order_implied_reads(ws_dependence_builder *b, const ws_instr *instr)
+{
     if (ws_reads_exec(instr) || instr->op == WS_OP_BARRIER)
-        read_pair(b, WS_REG_EXEC);
+        read_register(b, WS_REG_EXEC);
     if (ws_op_does(instr->op, WS_ISA_READS_SCC))
         read_register(b, WS_REG_SCC);
     if (ws_op_does(instr->op, WS_ISA_READS_M0) || ws_op_has_kind(instr->op, WS_KIND_LDS))
@@ -139,18 +184,10 @@ static void clobber_scc(ws_dependence_builder *b)
     }
 }
 
-static void order_writes(ws_dependence_builder *b, const ws_instr *instr)
+static void order_implied_writes(ws_dependence_builder *b, const ws_instr *instr)
 {
-    WS_EACH_DEF(instr, def) {
-        if (ws_is_value(*def))
-            b->definers[def->value] = b->earlier_nodes + b->node;
-        for (unsigned i = registers_held(b, *def); i-- > 0;)
-            write_register(b, def->reg + i);
-    }
-    if (ws_op_does(instr->op, WS_ISA_WRITES_EXEC)) {
+    if (ws_op_does(instr->op, WS_ISA_WRITES_EXEC))
         write_register(b, WS_REG_EXEC);
-        write_register(b, WS_REG_EXEC_HI);
-    }
     if (ws_writes_scc(instr))
         clobber_scc(b);
 }
@@ -158,16 +195,52 @@ static void order_writes(ws_dependence_builder *b, const ws_instr *instr)
 /* Nothing passes an instruction whose effect the IR cannot describe. */
 static void order_fences(ws_dependence_builder *b, const ws_instr *instr)
 {
-    follow_node(b, b->last_fence, 0);
     const bool is_fence = ws_op_is(instr->op, WS_OP_HAS_EFFECT)
                               ? instr->op != WS_OP_BARRIER
                               : ws_op_does(instr->op, WS_ISA_SIDE_EFFECT) ||
                                     ws_op_has_kind(instr->op, WS_KIND_CONTROL);
     if (!is_fence)
         return;
-    for (uint32_t node = b->last_fence + 1; node < b->node; node++)
-        follow_node(b, node, 0);
+    for (uint32_t node = b->last_fence + 1; node < b->node; node++) {
+        if (b->notes[node].follower == node)
+            add_edge(b, node, 0);
+    }
     b->last_fence = b->node;
+}
+
+/* Whether the opcode touches nothing but its operands, under exec. */
+static inline bool is_pure_valu(ws_op op)
+{
+    const uint32_t implied = WS_ISA_READS_EXEC | WS_ISA_WRITES_EXEC | WS_ISA_READS_SCC |
+                             WS_ISA_WRITES_SCC | WS_ISA_READS_M0 | WS_ISA_LOADS | WS_ISA_STORES |
+                             WS_ISA_SIDE_EFFECT;
+    return ws_op_has_kind(op, WS_KIND_VALU) &&
+           (ws_op_machine_info(op)->flags & implied) == WS_ISA_READS_EXEC;
+}
+
+static inline void order_instr(ws_dependence_builder *b, const ws_instr *instr)
+{
+    b->notes[0].follower = b->node;
+    b->notes[b->node] = (node_notes){.follower = b->node, .latency = 1};
+    const uint32_t last_pred = order_sources(b, instr);
+    if (is_pure_valu(instr->op)) {
+        register_history *exec = history_of(b, WS_REG_EXEC);
+        if (exec->writer && (last_pred < exec->writer || !b->notes[last_pred].is_pure_valu))
+            follow_producer(b, exec->writer);
+        note_reading(b, exec);
+        order_results(b, instr);
+        b->notes[b->node].is_pure_valu = true;
+        if (last_pred < b->last_fence)
+            add_edge(b, b->last_fence, 0);
+        return;
+    }
+    b->notes[b->node].latency = (uint16_t)latency_of(instr->op);
+    order_implied_reads(b, instr);
+    order_results(b, instr);
+    order_implied_writes(b, instr);
+    order_memory(b, instr);
+    add_edge(b, b->last_fence, 0);
+    order_fences(b, instr);
 }
 
 static bool ends_body(const ws_instr *instr)
@@ -176,19 +249,19 @@ static bool ends_body(const ws_instr *instr)
            ws_op_does(instr->op, WS_ISA_BRANCHES | WS_ISA_ENDS);
 }
 
-static void collect_nodes(ws_dependence_builder *b, ws_block *block)
+/* Gives the graph its nodes, which are empty yet, and returns the first one's instruction. */
+static ws_instr *find_body(ws_dependence_builder *b, ws_block *block)
 {
     ws_instr *first = block->first;
     while (first && (ws_is_phi(first) || first->op == WS_OP_START))
         first = first->next;
 
-    ws_dependence_graph *graph = &b->graph;
-    *graph = (ws_dependence_graph){.block = block, .after = first};
-    for (; graph->after && !ends_body(graph->after); graph->after = graph->after->next)
-        graph->count++;
-    graph->nodes = WS_NEW_ARRAY(b->arena, ws_node, graph->count);
-    for (uint32_t i = 0; i < graph->count; i++, first = first->next)
-        graph->nodes[i].instr = first;
+    ws_instr *after = first;
+    uint32_t count = 0;
+    for (; after && !ends_body(after); after = after->next)
+        count++;
+    b->graph = (ws_dependence_graph){block, WS_NEW_ARRAY(b->arena, ws_node, count), count, after};
+    return first;
 }
 
 static void forget_history(ws_dependence_builder *b)
@@ -204,20 +277,21 @@ static void forget_history(ws_dependence_builder *b)
 /* The nodes have only their counts so far. */
 static void lay_out_edges(ws_dependence_builder *b)
 {
-    const size_t bytes = b->edges.count * sizeof(ws_dependence);
-    ws_dependence *preds = ws_arena_grow(b->arena, b->edges.items, bytes, 2 * bytes);
-    ws_dependence *succs = preds + b->edges.count;
-    for (uint32_t i = 0; i < b->graph.count; i++) {
-        ws_node *node = &b->graph.nodes[i];
+    ws_node *const nodes = b->graph.nodes;
+    ws_dependence *const all = WS_NEW_ARRAY(b->arena, ws_dependence, 2 * (size_t)b->edges.count);
+    ws_dependence *preds = all, *succs = all + b->edges.count;
+    for (ws_node *node = nodes, *end = nodes + b->graph.count; node != end; node++) {
         node->preds.items = preds;
         preds += node->preds.count;
         node->succs.items = succs;
         succs += node->succs.count;
         node->succs.count = 0;
-        WS_EACH_DEPENDENCE(node->preds, pred) {
-            ws_dependence_list *list = &b->graph.nodes[pred->node].succs;
-            list->items[list->count++] = (ws_dependence){i, pred->latency};
-        }
+    }
+    for (uint32_t i = 0, count = b->edges.count; i < count; i++) {
+        const edge e = b->edges.items[i];
+        ws_dependence_list *list = &nodes[e.from].succs;
+        all[i] = (ws_dependence){e.from, e.latency};
+        list->items[list->count++] = (ws_dependence){e.to, e.latency};
     }
 }
 
@@ -227,25 +301,24 @@ ws_dependence_builder *ws_dependence_builder_new(const ws_program *program, ws_a
     builder->program = program;
     builder->arena = arena;
     builder->definers = WS_NEW_ARRAY(arena, uint32_t, program->value_count);
-    builder->edges.capacity = builder->readings.capacity = 2 * program->value_count;
-    builder->edges.items = WS_NEW_ARRAY(arena, ws_dependence, builder->edges.capacity);
+    builder->edges.capacity = 2 * program->value_count;
+    builder->readings.capacity = program->value_count;
+    builder->edges.items = WS_NEW_ARRAY(arena, edge, builder->edges.capacity);
     builder->readings.items = WS_NEW_ARRAY(arena, reading, builder->readings.capacity);
     return builder;
 }
 
 ws_dependence_graph ws_build_dependences(ws_dependence_builder *builder, ws_block *block)
 {
-    collect_nodes(builder, block);
+    ws_instr *instr = find_body(builder, block);
     forget_history(builder);
-    for (builder->node = 1; builder->node <= builder->graph.count; builder->node++) {
-        ws_node *node = &builder->graph.nodes[builder->node - 1];
-        builder->first_edge = builder->edges.count;
-        builder->notes[builder->node].latency = ws_latency(node->instr);
-        order_reads(builder, node->instr);
-        order_writes(builder, node->instr);
-        order_memory(builder, node->instr);
-        order_fences(builder, node->instr);
-        node->preds.count = builder->edges.count - builder->first_edge;
+    builder->node = 0;
+    for (; instr != builder->graph.after; instr = instr->next) {
+        ws_node *node = &builder->graph.nodes[builder->node++];
+        const uint32_t first_edge = builder->edges.count;
+        node->instr = instr;
+        order_instr(builder, instr);
+        node->preds.count = builder->edges.count - first_edge;
     }
     lay_out_edges(builder);
     builder->earlier_nodes += builder->graph.count;

@@ -1,4 +1,5 @@
 /* The list scheduler: which nodes are ready, and when. forecast.c follows the registers. */
+#include <wavesmith/kit/dominance.h>
 #include <wavesmith/kit/loops.h>
 
 #include "forecast.h"
@@ -9,11 +10,20 @@ typedef struct driver {
     ws_node_state *states;
     uint32_t *ready;
     uint32_t *ready_places; /* by node */
-    uint32_t reached;       /* the nodes below this are within reach */
-    forecast *forecast;     /* NULL after allocation */
+    ws_bitset *unblocked;
+    uint32_t reached;   /* the nodes below this are within reach */
+    forecast *forecast; /* NULL after allocation */
 } driver;
 
-static const forecast *forecast_of(const ws_schedule *schedule)
+const ws_analysis *const ws_schedule_analyses[] = {
+    &ws_lane_dominance_analysis,
+    &ws_wave_dominance_analysis,
+    &ws_loops_analysis,
+    &ws_liveness_analysis,
+    NULL,
+};
+
+static forecast *forecast_of(const ws_schedule *schedule)
 {
     return ((const driver *)schedule)->forecast;
 }
@@ -32,7 +42,7 @@ ws_pressure ws_schedule_peak_before(const ws_schedule *schedule, uint32_t node)
 
 bool ws_schedule_fits(const ws_schedule *schedule, uint32_t node, ws_pressure limit)
 {
-    const forecast *f = forecast_of(schedule);
+    forecast *f = forecast_of(schedule);
     return !f || node == schedule->first || forecast_fits(f, node, limit);
 }
 
@@ -45,19 +55,20 @@ ws_pressure ws_schedule_limit(const ws_program *program, const ws_liveness *live
     return ws_pressure_max(allowed, liveness->blocks[block->index].peak);
 }
 
-static void make_ready(driver *d, uint32_t node)
+/* Writes behind the list's end either way, which spares a branch that nothing could predict. */
+static inline void make_ready_if(driver *d, uint32_t node, bool is_ready)
 {
-    d->ready_places[node] = d->public.ready_count;
-    d->ready[d->public.ready_count++] = node;
+    const uint32_t at = d->public.ready_count;
+    d->ready_places[node] = at;
+    d->ready[at] = node;
+    d->public.ready_count = at + is_ready;
 }
 
-static void extend_reach(driver *d)
+static inline void extend_reach(driver *d)
 {
     const uint32_t end = WS_MIN(d->public.first + WS_SCHEDULE_REACH, d->public.graph.count);
-    for (; d->reached < end; d->reached++) {
-        if (d->states[d->reached].waiting == 0)
-            make_ready(d, d->reached);
-    }
+    for (; d->reached < end; d->reached++)
+        make_ready_if(d, d->reached, d->states[d->reached].waiting == 0);
 }
 
 static void place(driver *d, uint32_t node)
@@ -70,36 +81,48 @@ static void place(driver *d, uint32_t node)
     d->ready[d->ready_places[node]] = moved;
     d->ready_places[moved] = d->ready_places[node];
     d->states[node].is_placed = true;
+    ws_bitset_remove(d->unblocked, node);
     s->placed_count++;
 
     const uint32_t issued = WS_MAX(s->cycle, d->states[node].available);
     s->cycle = issued + 1;
-    WS_EACH_DEPENDENCE(s->graph.nodes[node].succs, succ) {
-        ws_node_state *state = &d->states[succ->node];
+    const ws_dependence_list succs = s->graph.nodes[node].succs;
+    WS_EACH_DEPENDENCE(succs, succ) {
+        const uint32_t later = succ->node;
+        ws_node_state *state = &d->states[later];
+        const bool is_unblocked = --state->waiting == 0;
         state->available = WS_MAX(state->available, issued + succ->latency);
-        if (--state->waiting == 0 && succ->node < d->reached)
-            make_ready(d, succ->node);
+        d->unblocked[later / 64] |= (ws_bitset)is_unblocked << later % 64;
+        if (later < d->reached)
+            make_ready_if(d, later, is_unblocked);
     }
 
     ws_instr *instr = s->graph.nodes[node].instr;
     if (node != s->first) {
         ws_instr_remove(instr);
         ws_instr_insert(s->graph.block, s->graph.nodes[s->first].instr, instr);
+        return;
     }
-    while (s->first < s->graph.count && d->states[s->first].is_placed)
-        s->first++;
+    s->first = ws_bitset_next(d->unblocked, s->graph.count, node);
     extend_reach(d);
 }
 
 static void start_block(driver *d, ws_dependence_graph graph)
 {
-    d->states = WS_NEW_ARRAY(d->arena, ws_node_state, graph.count);
+    d->states = WS_NEW_ARRAY(d->arena, ws_node_state, graph.count + 1); /* with the block's end */
     d->ready_places = WS_NEW_ARRAY(d->arena, uint32_t, graph.count);
+    d->unblocked = ws_bitset_new(d->arena, graph.count + 64);
     d->reached = 0;
-    d->public = (ws_schedule){
-        .program = d->public.program, .graph = graph, .states = d->states, .ready = d->ready};
-    for (uint32_t i = 0; i < graph.count; i++)
-        d->states[i].waiting = graph.nodes[i].preds.count;
+    d->public = (ws_schedule){.program = d->public.program,
+                              .graph = graph,
+                              .states = d->states,
+                              .ready = d->ready,
+                              .unblocked = d->unblocked};
+    for (uint32_t i = 0; i < graph.count; i++) {
+        const uint32_t waiting = graph.nodes[i].preds.count;
+        d->states[i].waiting = waiting;
+        d->unblocked[i / 64] |= (ws_bitset)(waiting == 0) << i % 64;
+    }
     if (d->forecast)
         forecast_start_block(d->forecast);
     extend_reach(d);
@@ -112,11 +135,13 @@ static uint32_t schedule_block(driver *d, const ws_scheduler *scheduler)
     while (s->first < s->graph.count) {
         const uint32_t node = scheduler->choose(s, scheduler->data);
         const bool goes_ahead = node > s->first && node < d->reached &&
-                                !d->states[node].is_placed && d->states[node].waiting == 0 &&
-                                ws_schedule_fits(s, node, s->limit);
+                                ws_bitset_has(d->unblocked, node) &&
+                                (!d->forecast || forecast_allows(d->forecast, node));
         moved += goes_ahead;
         place(d, goes_ahead ? node : s->first);
     }
+    if (d->forecast)
+        forecast_finish_block(d->forecast, moved);
     return moved;
 }
 
@@ -126,10 +151,10 @@ uint32_t ws_schedule_program(ws_program *program, ws_arena *arena, const ws_sche
     driver d = {
         .public.program = program,
         .arena = arena,
-        .ready = WS_NEW_ARRAY(arena, uint32_t, WS_SCHEDULE_REACH),
+        .ready = WS_NEW_ARRAY(arena, uint32_t, WS_SCHEDULE_REACH + 1),
     };
     if (program->level == WS_LEVEL_VIRTUAL)
-        d.forecast = forecast_new(&d.public, ws_get_liveness(program), arena);
+        d.forecast = forecast_new(&d.public, program, arena);
 
     uint32_t moved = 0;
     WS_EACH_BLOCK(program, block) {
@@ -138,8 +163,10 @@ uint32_t ws_schedule_program(ws_program *program, ws_arena *arena, const ws_sche
         start_block(&d, ws_build_dependences(builder, block));
         moved += schedule_block(&d, scheduler);
     }
+    if (moved && d.forecast)
+        forecast_finish(d.forecast);
     if (moved)
-        ws_drop_analyses(program, ws_control_flow_analyses);
+        ws_drop_analyses(program, d.forecast ? ws_schedule_analyses : ws_control_flow_analyses);
     return moved;
 }
 

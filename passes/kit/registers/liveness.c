@@ -37,7 +37,33 @@ static const void *compute(ws_program *program, ws_arena *arena)
     return result;
 }
 
-const ws_analysis ws_liveness_analysis = {"liveness", compute, NULL};
+static bool same_set(ws_value_set a, ws_value_set b)
+{
+    return a.count == b.count && memcmp(a.values, b.values, a.count * sizeof(ws_value)) == 0;
+}
+
+static bool same_pressures(const ws_pressure *a, const ws_pressure *b, uint32_t count)
+{
+    return memcmp(a, b, count * sizeof(ws_pressure)) == 0;
+}
+
+static bool equal(const ws_program *program, const void *first, const void *second)
+{
+    const ws_liveness *a = first, *b = second;
+    bool same = a->value_count == b->value_count && same_pressures(&a->peak, &b->peak, 1);
+    for (ws_value value = 0; same && value < a->value_count; value++)
+        same = a->types[value].bits == b->types[value].bits &&
+               a->types[value].reg_class == b->types[value].reg_class;
+    for (const ws_block *block = program->first; same && block; block = block->next) {
+        const ws_block_liveness *x = &a->blocks[block->index], *y = &b->blocks[block->index];
+        same = same_set(x->in, y->in) && same_set(x->out, y->out) &&
+               same_pressures(&x->peak, &y->peak, 1) && x->need_count == y->need_count &&
+               same_pressures(x->needs, y->needs, x->need_count);
+    }
+    return same;
+}
+
+const ws_analysis ws_liveness_analysis = {"liveness", compute, equal};
 
 uint32_t ws_value_set_find(ws_value_set set, ws_value value)
 {

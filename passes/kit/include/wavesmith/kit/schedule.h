@@ -6,6 +6,7 @@
 #ifndef WAVESMITH_KIT_SCHEDULE_H
 #define WAVESMITH_KIT_SCHEDULE_H
 
+#include <wavesmith/kit/bitset.h>
 #include <wavesmith/kit/dependences.h>
 #include <wavesmith/kit/liveness.h>
 #include <wavesmith/pass.h>
@@ -38,7 +39,17 @@ typedef struct ws_schedule {
     /* All zero after allocation. The limit is the budget, or what the block needed if that is more.
      */
     ws_pressure pressure, limit;
+
+    const ws_bitset *unblocked; /* the nodes that are ready, or would be if they were in reach */
 } ws_schedule;
+
+/* Which of the 64 nodes from `first` on are ready, the lowest bit being for `first`. */
+static inline uint64_t ws_schedule_window(const ws_schedule *schedule)
+{
+    const ws_bitset *words = &schedule->unblocked[schedule->first / 64];
+    const unsigned shift = schedule->first % 64;
+    return words[0] >> shift | words[1] << 1 << (63 - shift);
+}
 
 /* By how much placing a ready node now would raise the pressure, or lower it. */
 ws_pressure ws_schedule_growth(const ws_schedule *schedule, uint32_t node);
@@ -56,8 +67,11 @@ typedef struct ws_scheduler {
     void *data;
 } ws_scheduler;
 
+/* What scheduling a virtual program keeps valid: control flow and liveness. */
+extern const ws_analysis *const ws_schedule_analyses[];
+
 /* Schedules every block. Returns how many instructions went ahead of an earlier one; if any did, it
- * drops the analyses but for those of control flow. */
+ * drops the analyses but for those that it has kept valid. */
 uint32_t ws_schedule_program(ws_program *program, ws_arena *arena, const ws_scheduler *scheduler);
 /* The same as a whole pass, with that number as its statistic `moved`. */
 ws_status ws_run_scheduler(ws_context *context, ws_program *program, const ws_scheduler *scheduler);
