@@ -16,7 +16,7 @@ MODULE_LDFLAGS = -module -avoid-version -shared -Wl,--no-undefined -Wl,-z,nosepa
 	-Wl,-rpath,'$$ORIGIN/../..:$$ORIGIN/../../.libs'
 # A pipeline has dozens of passes, and the C++ start-up code would cost each of them a page fault.
 PASS_LDFLAGS = $(MODULE_LDFLAGS) -Wc,-nostartfiles
-LIBRARY_LDFLAGS = -Wl,-Bsymbolic-functions -Wl,-rpath,'$$ORIGIN'
+LIBRARY_LDFLAGS = -Wl,-Bsymbolic-functions -Wl,-z,noseparate-code -Wl,-rpath,'$$ORIGIN'
 PASS_LIBS = libwavesmith-kit.la libwavesmith.la
 # Passes that only the tests load stay in the build tree, but libtool makes a shared object only of
 # a library that says where it would be installed.

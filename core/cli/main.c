@@ -66,12 +66,14 @@ static ws_exit_status dispatch(int argc, char **argv, GError **error)
 }
 
 /* Page faults would cost more than most passes. So the heap keeps what a compilation frees, and its
- * first part, which is claimed here but not touched, asks for huge pages. */
-static void prepare_heap(void)
+ * first part, which is claimed here but not touched, asks for huge pages. Returns the piece before
+ * the first of those, which is to stay out of use. */
+static void *prepare_heap(void)
 {
 #ifdef M_TRIM_THRESHOLD
     enum {
         FIRST_PART_BYTES = 30 << 20,
+        HUGE_PAGE_BYTES = 2 << 20,
     };
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, 256 << 20);
@@ -80,7 +82,9 @@ static void prepare_heap(void)
 
     char *part = g_malloc(FIRST_PART_BYTES);
     madvise(part - (uintptr_t)part % getpagesize(), FIRST_PART_BYTES, MADV_HUGEPAGE);
-    g_free(part);
+    return g_realloc(part, -(uintptr_t)part % HUGE_PAGE_BYTES);
+#else
+    return NULL;
 #endif
 }
 
@@ -98,7 +102,7 @@ int main(int argc, char **argv)
     }
     setlocale(LC_CTYPE, "");
     g_set_print_handler(print_as_it_is);
-    prepare_heap();
+    G_GNUC_UNUSED g_autofree void *small_pages = prepare_heap();
     handle_signals();
 
     g_autoptr(GStringChunk) strings = g_string_chunk_new(32);

@@ -27,12 +27,26 @@ static const kind_info kinds[] = {
     [WS_PLUGIN_CHECKER] = {"checker", "checkers", "wavesmith_checker", sizeof(ws_checker)},
 };
 
-static char *installed_folder(const char *folder)
+/* Found before any thread starts, and only once, since dladdr() searches all symbols. */
+static const char *library_file;
+
+__attribute__((constructor)) static void find_library(void)
 {
     Dl_info library = {0};
     dladdr(kinds, &library);
-    g_autofree char *beside = g_path_get_dirname(library.dli_fname);
-    return g_build_filename(beside, "wavesmith", folder, NULL);
+    library_file = library.dli_fname;
+}
+
+static char *installed_folder(const char *folder)
+{
+    g_autofree char *beside = g_path_get_dirname(library_file);
+    return g_strconcat(beside, "/wavesmith/", folder, NULL);
+}
+
+static char *installed_file(const char *folder, const char *name, const char *suffix)
+{
+    g_autofree char *installed = installed_folder(folder);
+    return g_strconcat(installed, "/", name, suffix, NULL);
 }
 
 static char *find_in(const char *folder, const char *name, const char *suffix)
@@ -188,11 +202,13 @@ static bool check_descriptor(ws_plugin_kind kind, const char *file, const descri
 const void *load_plugin(ws_plugin_kind kind, const char *name, const char *const *paths,
                         char **file, GError **error)
 {
-    *file = find_plugin(kind, name, paths, error);
+    const bool may_be_own = is_plugin_path(name) || (paths && *paths);
+    *file = may_be_own ? find_plugin(kind, name, paths, error)
+                       : installed_file(kinds[kind].folder, name, ".so");
     if (!*file)
         return NULL;
 
-    if ((is_plugin_path(name) || (paths && *paths)) && is_cut_off(*file)) {
+    if (may_be_own && is_cut_off(*file)) {
         fail_at(error, WS_ERROR_USAGE, *file, "the shared object is cut off");
         return NULL;
     }
@@ -200,7 +216,10 @@ const void *load_plugin(ws_plugin_kind kind, const char *name, const char *const
     /* Binding every symbol now turns a missing one into a message instead of a crash. */
     void *library = dlopen(*file, RTLD_NOW | RTLD_LOCAL);
     if (!library) {
-        fail_at(error, WS_ERROR_USAGE, NULL, "cannot load the %s: %s", kinds[kind].noun, dlerror());
+        g_autofree char *cause = g_strdup(dlerror());
+        g_autofree char *found = find_plugin(kind, name, paths, error);
+        if (found)
+            fail_at(error, WS_ERROR_USAGE, NULL, "cannot load the %s: %s", kinds[kind].noun, cause);
         return NULL;
     }
     const void *descriptor = dlsym(library, kinds[kind].symbol);

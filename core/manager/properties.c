@@ -48,11 +48,12 @@ static truth truth_before(const order_walk *walk, uint32_t at, word property,
 {
     while (at-- > walk->begin) {
         *decider = &walk->compiler->steps.items[at];
-        if (!serves(*decider, walk->stages))
+        const ws_pass *pass = (*decider)->public.pass;
+        if ((!pass->provided && !pass->invalidated) || !serves(*decider, walk->stages))
             continue;
         if (provides(*decider, property))
             return HOLDS;
-        if (find_word((*decider)->public.pass->invalidated, property) >= 0)
+        if (find_word(pass->invalidated, property) >= 0)
             return LACKS;
     }
     *decider = NULL;
