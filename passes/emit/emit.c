@@ -2,6 +2,7 @@
  * words in an ELF file. */
 #include <string.h>
 #include <wavesmith/hw/object.h>
+#include <wavesmith/kit/encoded.h>
 #include <wavesmith/kit/machine.h>
 #include <wavesmith/pass.h>
 
@@ -17,6 +18,7 @@ typedef struct emitter {
     ws_program *program;
     uint32_t *words;
     uint32_t count;
+    ws_encoded measured; /* what is left of it; nothing if layout had no branch to measure */
     uint32_t *block_starts;
     uint32_t after_getpc;
     WS_LIST(fixup) fixups;
@@ -40,6 +42,20 @@ static size_t most_words(const ws_program *program)
     return words;
 }
 
+/* Returns the length, or 0 with a reason. */
+static unsigned put_words(emitter *e, const ws_instr *instr, const char **why)
+{
+    const uint32_t *known = e->measured.words;
+    const unsigned length =
+        known && ws_is_encoded(instr) ? ws_encoded_step(&e->measured, instr) : 0;
+
+    if (!length)
+        return ws_encode_instr(e->program, instr, e->words + e->count, why);
+    for (unsigned i = 0; i < length; i++)
+        e->words[e->count + i] = known[i];
+    return length;
+}
+
 static ws_status encode(emitter *e, const ws_instr *instr)
 {
     /* The next part's code will start here. */
@@ -49,7 +65,7 @@ static ws_status encode(emitter *e, const ws_instr *instr)
                    : ws_fail(e->context, instr, "a hand-over must be the last instruction");
 
     const char *why = NULL;
-    const unsigned length = ws_encode_instr(e->program, instr, e->words + e->count, &why);
+    const unsigned length = put_words(e, instr, &why);
 
     if (!length) {
         return ws_fail(e->context, instr, "%s cannot encode %s: %s", e->program->target->name,
@@ -130,6 +146,8 @@ static ws_status run(ws_context *context, ws_program *program)
         .block_starts = WS_NEW_ARRAY(ws_scratch(context), uint32_t, program->blocks.count),
     };
 
+    if (program->first != program->last)
+        e.measured = *ws_get_encoded(program);
     WS_EACH_BLOCK(program, block) {
         e.block_starts[block->index] = e.count;
         WS_EACH_INSTR(block, instr) {

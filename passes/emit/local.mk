@@ -1,5 +1,7 @@
-kitinclude_HEADERS += passes/kit/include/wavesmith/kit/machine.h passes/kit/include/wavesmith/kit/flow.h
-libwavesmith_kit_la_SOURCES += passes/kit/machine/machine.c passes/kit/machine/flow.c
+kitinclude_HEADERS += passes/kit/include/wavesmith/kit/machine.h passes/kit/include/wavesmith/kit/flow.h \
+	passes/kit/include/wavesmith/kit/encoded.h
+libwavesmith_kit_la_SOURCES += passes/kit/machine/machine.c passes/kit/machine/flow.c \
+	passes/kit/machine/encoded.c
 
 passes_LTLIBRARIES += passes/emit.la
 passes_emit_la_SOURCES = passes/emit/emit.c

@@ -25,6 +25,7 @@ typedef struct collected_phi {
 /* Everything that is decided about one block of the lane graph. */
 typedef struct plan {
     ws_block *block;
+    const ws_block *dominator;  /* the immediate one, if lanes wait anywhere */
     struct plan *first_waiting; /* the wave goes there when this block's lanes are gone */
     bool splits;
 
@@ -48,7 +49,8 @@ typedef struct masking {
     ws_arena *arena;
     plan *plans; /* in block order */
     uint32_t plan_count;
-    plan **plan_of; /* by block index, for guards too */
+    bool lanes_wait; /* else the wave graph is the lane graph */
+    plan **plan_of;  /* by block index, for guards too */
 } masking;
 
 static inline plan *plan_of(const masking *state, const ws_block *block)

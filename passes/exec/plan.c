@@ -92,5 +92,11 @@ void make_plans(masking *state)
             current->first_waiting = &state->plans[info->first_waiting->index];
         if (info->gathers)
             plan_gathering(state, current);
+        state->lanes_wait |= info->gathers;
     }
+    if (!state->lanes_wait)
+        return;
+    const ws_dominance *dominance = ws_get_dominance(state->program, WS_LANE_EDGES);
+    for (plan *each = state->plans + 1; each != state->plans + state->plan_count; each++)
+        each->dominator = ws_immediate_dominator(dominance, each->block);
 }

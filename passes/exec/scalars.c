@@ -86,6 +86,19 @@ static void repair_block(const repair *r, ws_block *block)
     }
 }
 
+/* Whether the wave can reach some block without passing one that every lane passes. */
+static bool bypasses_a_dominator(const masking *state)
+{
+    if (!state->lanes_wait)
+        return false;
+    const ws_dominance *dominance = ws_get_dominance(state->program, WS_WAVE_EDGES);
+    for (const plan *each = state->plans + 1; each != state->plans + state->plan_count; each++) {
+        if (!ws_dominates(dominance, each->dominator, each->block))
+            return true;
+    }
+    return false;
+}
+
 static void repair_dominance(const masking *state)
 {
     ws_program *program = state->program;
@@ -119,6 +132,7 @@ ws_status move_scalars_to_wave_graph(masking *state)
         if (convert_phis(state, &state->plans[i], lane_edge_of) == WS_FAILED)
             return WS_FAILED;
     }
-    repair_dominance(state);
+    if (bypasses_a_dominator(state))
+        repair_dominance(state);
     return WS_CHANGED;
 }

@@ -1,5 +1,6 @@
 /* Shortens the code that handles exec, now that it is known which blocks are empty and which
  * registers are read again. Scalar instructions whose results nobody reads go too. */
+#include <wavesmith/kit/flow.h>
 #include <wavesmith/kit/loops.h>
 #include <wavesmith/kit/machine.h>
 #include <wavesmith/kit/masks.h>
@@ -50,7 +51,7 @@ static inline scalar_set named_sources(const ws_instr *instr)
     return set;
 }
 
-static scalar_set reads(const ws_program *program, const ws_instr *instr)
+static inline scalar_set reads(const ws_program *program, const ws_instr *instr)
 {
     scalar_set set = named_sources(instr);
     if (ws_op_does(instr->op, WS_ISA_READS_EXEC))
@@ -64,16 +65,17 @@ static scalar_set reads(const ws_program *program, const ws_instr *instr)
     return set;
 }
 
-static scalar_set writes(const ws_program *program, const ws_instr *instr)
+static inline scalar_set writes(const ws_program *program, const ws_instr *instr)
 {
-    scalar_set set = ws_writes_scc(instr) ? SCC_BIT : 0;
+    scalar_set set = ws_op_does(instr->op, WS_ISA_WRITES_SCC) ? SCC_BIT : 0;
     WS_EACH_DEF(instr, def) {
         set |= named(*def);
     }
     return ws_op_does(instr->op, WS_ISA_WRITES_EXEC) ? set | exec_bits(program) : set;
 }
 
-static bool is_dead(const ws_program *program, const ws_instr *instr, scalar_set live)
+/* Whether it can go if nothing reads what it writes. */
+static bool is_dispensable(const ws_instr *instr)
 {
     if (!ws_op_has_kind(instr->op, WS_KIND_SALU) ||
         ws_op_does(instr->op, WS_ISA_SIDE_EFFECT | WS_ISA_ENDS | WS_ISA_READS_M0))
@@ -85,7 +87,7 @@ static bool is_dead(const ws_program *program, const ws_instr *instr, scalar_set
             !(named(*def) & (EXEC_BITS | SCC_BIT)))
             return false;
     }
-    return !(writes(program, instr) & live);
+    return true;
 }
 
 /* Most vector instructions write no scalar register, and read only exec and their sources. */
@@ -93,9 +95,10 @@ static inline bool is_plainly_vector(const ws_instr *instr)
 {
     const uint32_t implied = WS_ISA_READS_EXEC | WS_ISA_READS_SCC | WS_ISA_READS_VCC |
                              WS_ISA_WRITES_EXEC | WS_ISA_WRITES_SCC;
-    return instr->def_count == 1 && ws_reg_is_vector(instr->defs[0].reg) &&
-           ws_op_is_machine(instr->op) &&
-           (ws_op_machine_info(instr->op)->flags & implied) == WS_ISA_READS_EXEC;
+    return ws_op_is_machine(instr->op) &&
+           (ws_op_machine_info(instr->op)->flags & implied) == WS_ISA_READS_EXEC &&
+           (instr->def_count == 0 ||
+            (instr->def_count == 1 && ws_reg_is_vector(instr->defs[0].reg)));
 }
 
 static inline scalar_set live_before(const ws_program *program, const ws_instr *instr,
@@ -103,9 +106,10 @@ static inline scalar_set live_before(const ws_program *program, const ws_instr *
 {
     if (is_plainly_vector(instr))
         return live | named_sources(instr) | exec_bits(program);
-    if (is_dead(program, instr, live))
+    const scalar_set written = writes(program, instr);
+    if (!(written & live) && is_dispensable(instr))
         return live;
-    return (live & ~writes(program, instr)) | reads(program, instr);
+    return (live & ~written) | reads(program, instr);
 }
 
 static scalar_set live_out(const ws_block *block, const scalar_set *live_in)
@@ -118,72 +122,19 @@ static scalar_set live_out(const ws_block *block, const scalar_set *live_in)
 }
 
 typedef struct liveness {
-    scalar_set *live_in; /* by block, as are the next two */
-    bool *is_settled;
-    bool *has_news; /* for its back edges */
-    uint32_t unsettled, first_news;
+    const ws_program *program;
+    scalar_set *live_in; /* by block index */
 } liveness;
 
-static void unsettle(liveness *state, const ws_block *block)
+static bool update_live_in(void *data, const ws_block *block)
 {
-    state->unsettled += state->is_settled[block->index];
-    state->is_settled[block->index] = false;
-}
-
-/* Settles `block` and those before it, leaving back edges for later. */
-static void sweep_up(const ws_program *program, liveness *state, const ws_block *block)
-{
-    for (; state->unsettled > 0; block = block->prev) {
-        if (state->is_settled[block->index])
-            continue;
-        state->is_settled[block->index] = true;
-        state->unsettled--;
-        if (block->edges[WS_WAVE_EDGES].preds.count == 0)
-            continue;
-
-        scalar_set live = live_out(block, state->live_in);
-        WS_EACH_INSTR_REVERSE(block, instr) {
-            live = live_before(program, instr, live);
-        }
-        if (live == state->live_in[block->index])
-            continue;
-        state->live_in[block->index] = live;
-        WS_EACH_PRED(block, WS_WAVE_EDGES, pred) {
-            if (pred->index < block->index) {
-                unsettle(state, pred);
-            } else {
-                state->has_news[block->index] = true;
-                state->first_news = WS_MIN(state->first_news, block->index);
-            }
-        }
-    }
-}
-
-/* Outer loops are gone round first, so that inner ones need it only once. */
-static scalar_set *find_live_registers(const ws_program *program, ws_arena *arena)
-{
-    const uint32_t count = program->blocks.count;
-    liveness state = {
-        .live_in = WS_NEW_ARRAY(arena, scalar_set, count),
-        .is_settled = WS_NEW_ARRAY(arena, bool, count),
-        .has_news = WS_NEW_ARRAY(arena, bool, count),
-        .unsettled = count,
-        .first_news = count,
-    };
-    sweep_up(program, &state, program->last);
-    while (state.first_news < count) {
-        const ws_block *header = program->blocks.items[state.first_news++], *latch = header;
-        if (!state.has_news[header->index])
-            continue;
-        state.has_news[header->index] = false;
-        WS_EACH_PRED(header, WS_WAVE_EDGES, pred) {
-            if (pred->index >= header->index)
-                unsettle(&state, pred);
-            latch = pred->index > latch->index ? pred : latch;
-        }
-        sweep_up(program, &state, latch);
-    }
-    return state.live_in;
+    const liveness *state = data;
+    scalar_set live = live_out(block, state->live_in);
+    for (const ws_instr *instr = block->last; instr; instr = instr->prev)
+        live = live_before(state->program, instr, live);
+    const bool has_changed = live != state->live_in[block->index];
+    state->live_in[block->index] = live;
+    return has_changed;
 }
 
 static void become(ws_program *program, ws_instr *instr, ws_op op, ws_operand def, unsigned count,
@@ -368,7 +319,8 @@ static bool branch_on_vcc(const ws_program *program, ws_instr *test, scalar_set 
     return true;
 }
 
-static void tidy_block(ws_program *program, const ws_block *block, scalar_set live_at_end)
+/* Returns what is live at its start. */
+static scalar_set tidy_block(ws_program *program, const ws_block *block, scalar_set live_at_end)
 {
     scalar_set live = live_at_end;
     for (ws_instr *instr = block->last, *earlier = NULL; instr; instr = earlier) {
@@ -377,7 +329,8 @@ static void tidy_block(ws_program *program, const ws_block *block, scalar_set li
             live = live_before(program, instr, live);
             continue;
         }
-        if (is_dead(program, instr, live)) {
+        const scalar_set written = writes(program, instr);
+        if (!(written & live) && is_dispensable(instr)) {
             ws_instr_remove(instr);
             continue;
         }
@@ -386,7 +339,7 @@ static void tidy_block(ws_program *program, const ws_block *block, scalar_set li
             continue;
         }
         instr = compute_in_place(program, instr, live);
-        if (ws_writes_exec(instr)) {
+        if ((written & EXEC_BITS) && ws_writes_exec(instr)) {
             if (!skip_empty_side(program, instr, live))
                 halve_split(program, instr, live);
             instr = compare_into_exec(program, instr, live);
@@ -394,13 +347,16 @@ static void tidy_block(ws_program *program, const ws_block *block, scalar_set li
         earlier = instr->prev;
         live = live_before(program, instr, live);
     }
+    return live;
 }
 
 static ws_status run(ws_context *context, ws_program *program)
 {
-    const scalar_set *live_in = find_live_registers(program, ws_scratch(context));
-    WS_EACH_BLOCK(program, block) {
-        tidy_block(program, block, live_out(block, live_in));
+    ws_arena *arena = ws_scratch(context);
+    liveness state = {program, WS_NEW_ARRAY(arena, scalar_set, program->blocks.count)};
+    ws_flow_backward(program, arena, WS_WAVE_EDGES, update_live_in, &state);
+    WS_EACH_BLOCK_REVERSE(program, block) {
+        state.live_in[block->index] = tidy_block(program, block, live_out(block, state.live_in));
     }
     return WS_CHANGED;
 }

@@ -33,20 +33,35 @@ static bool has_no_field(const ws_instr *instr)
     return !instr->fields.clamp && !instr->fields.omod && !instr->fields.dpp && !instr->fields.dual;
 }
 
-/* Tries the opcode with the factors in either order; the encoder is the judge. */
-static bool shrink_to(const ws_program *program, ws_instr *instr, ws_op op)
+/* The forms that hold a constant are no shorter than the general one with an inline constant. */
+static bool is_literal(const ws_program *program, const ws_instr *instr, unsigned at)
+{
+    return ws_is_constant(instr->srcs[at]) &&
+           ws_needs_literal(program->target, instr->op, at, instr->srcs[at]);
+}
+
+/* A short form has one source that may be anything, one VGPR, and maybe the constant. */
+static bool shrink_plain(const ws_program *program, ws_instr *instr, ws_op op,
+                         const short_forms *forms)
+{
+    const ws_operand *srcs = instr->srcs;
+    const bool holds_factor = op == forms->constant_factor;
+    if (holds_factor ? !is_vgpr(srcs[2]) : !is_vgpr(srcs[0]) && !is_vgpr(srcs[1]))
+        return false;
+    if (holds_factor ? !is_literal(program, instr, 1) : !is_vgpr(srcs[1]))
+        swap_factors(instr);
+    instr->op = op;
+    return true;
+}
+
+/* In the rarer cases the encoder is the judge, with the factors in either order. */
+static bool shrink_to(const ws_program *program, ws_instr *instr, ws_op op,
+                      const short_forms *forms)
 {
     if (!ws_op_exists(program->target, op))
         return false;
-
-    /* The usual case needs no judge. */
-    if (instr->defs[0].bits == 32 && ws_op_does(op, WS_ISA_ACCUMULATES) && has_no_field(instr) &&
-        (is_vgpr(instr->srcs[1]) || is_vgpr(instr->srcs[0]))) {
-        if (!is_vgpr(instr->srcs[1]))
-            swap_factors(instr);
-        instr->op = op;
-        return true;
-    }
+    if (instr->defs[0].bits == 32 && has_no_field(instr))
+        return shrink_plain(program, instr, op, forms);
 
     const ws_op general = instr->op;
     const unsigned words = ws_instr_words(program, instr);
@@ -61,23 +76,17 @@ static bool shrink_to(const ws_program *program, ws_instr *instr, ws_op op)
     return false;
 }
 
-/* The forms that hold a constant are no shorter than the general one with an inline constant. */
-static bool is_literal(const ws_program *program, const ws_instr *instr, unsigned at)
-{
-    return ws_needs_literal(program->target, instr->op, at, instr->srcs[at]);
-}
-
 static bool shrink(const ws_program *program, ws_instr *instr, const short_forms *forms)
 {
     const ws_operand *srcs = instr->srcs;
     if (srcs[0].modifiers || srcs[1].modifiers || srcs[2].modifiers)
         return false;
     if (ws_same(instr->defs[0], srcs[2]))
-        return shrink_to(program, instr, forms->accumulating);
-    if (is_literal(program, instr, 2) && shrink_to(program, instr, forms->constant_addend))
+        return shrink_to(program, instr, forms->accumulating, forms);
+    if (is_literal(program, instr, 2) && shrink_to(program, instr, forms->constant_addend, forms))
         return true;
     return (is_literal(program, instr, 0) || is_literal(program, instr, 1)) &&
-           shrink_to(program, instr, forms->constant_factor);
+           shrink_to(program, instr, forms->constant_factor, forms);
 }
 
 static ws_status run(ws_context *context, ws_program *program)

@@ -109,7 +109,7 @@ unsigned align_loops(ws_context *context, ws_program *program, bool set_prefetch
 
     aligner a = {
         .program = program,
-        .starts = measure_blocks(context, program, loops->loops[end - 1].latch),
+        .starts = measure_blocks(context, program),
         .set_prefetch =
             set_prefetch && ws_op_exists(program->target, WS_OP_S_SET_INST_PREFETCH_DISTANCE),
     };

@@ -36,6 +36,7 @@ typedef struct chainer {
 static void plan_stations(chainer *c)
 {
     uint32_t position = 0, due = STATION_SPACING, clause_left = 0;
+    ws_encoded rest = *ws_get_encoded(c->program);
 
     WS_EACH_BLOCK(c->program, block) {
         WS_EACH_INSTR(block, instr) {
@@ -48,7 +49,7 @@ static void plan_stations(chainer *c)
             }
             clause_left = instr->op == WS_OP_S_CLAUSE ? instr->fields.immediate % 64 + 1U
                                                       : clause_left - (clause_left > 0);
-            position += ws_instr_words(c->program, instr);
+            position += ws_encoded_step(&rest, instr);
         }
     }
 }
@@ -141,7 +142,7 @@ static bool chain(chainer *c, const long_branch *from)
 
 unsigned chain_long_branches(ws_context *context, ws_program *program)
 {
-    const uint32_t *starts = measure_blocks(context, program, program->last);
+    const uint32_t *starts = measure_blocks(context, program);
     chainer c = {.arena = ws_scratch(context), .program = program};
     unsigned count = 0;
 

@@ -2,12 +2,12 @@
 #ifndef WAVESMITH_LAYOUT_H
 #define WAVESMITH_LAYOUT_H
 
+#include <wavesmith/kit/encoded.h>
 #include <wavesmith/kit/machine.h>
 #include <wavesmith/pass.h>
 
-/* Where each block up to `last` starts, in words, by index; then where `last` ends. Numbers the
- * blocks. */
-uint32_t *measure_blocks(ws_context *context, ws_program *program, const ws_block *last);
+/* Where each block starts, in words, by index; then where the last ends. Numbers the blocks. */
+uint32_t *measure_blocks(ws_context *context, ws_program *program);
 
 /* A branch's offset field, given the starts of the blocks. */
 int64_t branch_distance(const uint32_t *starts, const ws_instr *branch);

@@ -2,7 +2,10 @@
  * spares the rest only where it has to. Like vector values, this follows the lane edges. */
 #include "lower.h"
 
-static void mark(live_bytes *live, ws_operand operand, bool is_live)
+#include <string.h>
+#include <wavesmith/kit/flow.h>
+
+static inline void mark(live_bytes *live, ws_operand operand, bool is_live)
 {
     if (!ws_is_value(operand) || operand.reg_class != WS_CLASS_VECTOR)
         return;
@@ -40,38 +43,54 @@ live_bytes live_bytes_after(const live_bytes *entries, const ws_block *block)
     return live;
 }
 
-/* What is live at a loop's header goes round through the blocks that do not write it. Each sweep
- * carries that one loop further in. */
-static void spread(const ws_program *program, live_bytes *entries, const live_bytes *written)
+/* What a block does to the live bytes, found when it is first needed. */
+typedef struct effect {
+    live_bytes read, written;
+} effect;
+
+typedef struct finder {
+    const lowering *l;
+    live_bytes *entries;
+    effect **effects; /* by block index */
+} finder;
+
+static effect *find_effect(const lowering *l, const ws_block *block)
 {
-    for (bool changed = true; changed;) {
-        changed = false;
-        WS_EACH_BLOCK_REVERSE(program, block) {
-            const live_bytes after = live_bytes_after(entries, block);
-            for (unsigned word = 0; word < WS_COUNT(after.bits); word++) {
-                ws_bitset *entry = &entries[block->index].bits[word];
-                const ws_bitset through = after.bits[word] & ~written[block->index].bits[word];
-                changed |= (through & ~*entry) != 0;
-                *entry |= through;
+    effect *found = WS_NEW(l->arena, effect);
+    WS_EACH_INSTR_REVERSE(block, instr) {
+        WS_EACH_DEF(instr, def) {
+            if (is_wanted(l, *def)) {
+                mark(&found->written, *def, true);
+                mark(&found->read, *def, false);
             }
         }
+        note_sources(&found->read, instr);
     }
+    return found;
 }
 
-const live_bytes *find_live_bytes(const lowering *l)
+static bool update_entry(void *data, const ws_block *block)
 {
-    live_bytes *entries = WS_NEW_ARRAY(l->arena, live_bytes, l->program->blocks.count);
-    live_bytes *written = WS_NEW_ARRAY(l->arena, live_bytes, l->program->blocks.count);
-    WS_EACH_BLOCK(l->program, block) {
-        WS_EACH_INSTR_REVERSE(block, instr) {
-            WS_EACH_DEF(instr, def) {
-                if (is_wanted(l, *def))
-                    mark(&written[block->index], *def, true);
-            }
-            forget_results(l, &entries[block->index], instr);
-            note_sources(&entries[block->index], instr);
-        }
-    }
-    spread(l->program, entries, written);
-    return entries;
+    const finder *f = data;
+    if (block->edges[WS_LANE_EDGES].preds.count == 0)
+        return false;
+    if (!f->effects[block->index])
+        f->effects[block->index] = find_effect(f->l, block);
+
+    const effect *own = f->effects[block->index];
+    live_bytes live = live_bytes_after(f->entries, block);
+    for (unsigned word = 0; word < WS_COUNT(live.bits); word++)
+        live.bits[word] = (live.bits[word] & ~own->written.bits[word]) | own->read.bits[word];
+    const bool has_changed = memcmp(&live, &f->entries[block->index], sizeof(live)) != 0;
+    f->entries[block->index] = live;
+    return has_changed;
+}
+
+live_bytes *find_live_bytes(const lowering *l)
+{
+    const uint32_t count = l->program->blocks.count;
+    finder f = {l, WS_NEW_ARRAY(l->arena, live_bytes, count),
+                WS_NEW_ARRAY(l->arena, effect *, count)};
+    ws_flow_backward(l->program, l->arena, WS_LANE_EDGES, update_entry, &f);
+    return f.entries;
 }

@@ -8,10 +8,10 @@ static bool is_inline(const lowering *l, uint64_t constant, unsigned bits)
 
 static uint32_t reversed(uint32_t bits)
 {
-    uint32_t result = 0;
-    for (unsigned i = 0; i < 32; i++)
-        result |= ((bits >> i) & 1) << (31 - i);
-    return result;
+    bits = __builtin_bswap32(bits);
+    bits = (bits & 0x0f0f0f0f) << 4 | (bits >> 4 & 0x0f0f0f0f);
+    bits = (bits & 0x33333333) << 2 | (bits >> 2 & 0x33333333);
+    return (bits & 0x55555555) << 1 | (bits >> 1 & 0x55555555);
 }
 
 /* Loads a constant that is one run of ones, and neither 0 nor -1. */

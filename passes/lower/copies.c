@@ -269,10 +269,31 @@ static bool is_in_place(const ws_instr *instr)
     return true;
 }
 
+/* The commonest copy: of one whole register or a constant, which can be in no cycle. */
+static bool make_single_move(lowering *l, const ws_instr *instr)
+{
+    if (instr->op != WS_OP_COPY || instr->def_count != 1)
+        return false;
+    const ws_operand to = instr->defs[0], from = instr->srcs[0];
+    if (to.bits != 32 || to.reg_class == WS_CLASS_WAVE_VECTOR || !is_wanted(l, to))
+        return false;
+    emit_move(l,
+              (move){
+                  .constant = ws_is_constant(from) ? (uint32_t)from.constant : 0,
+                  .to = address_of(to),
+                  .from = from.reg == WS_REG_NONE ? FROM_CONSTANT : address_of(from),
+                  .bytes = 4,
+              },
+              0);
+    l->copies++;
+    return true;
+}
+
 void lower_copy(lowering *l, const ws_instr *instr)
 {
-    if (is_in_place(instr))
+    if (is_in_place(instr) || make_single_move(l, instr))
         return;
+    forget_scratch_bases(l);
     if (!l->copy)
         l->copy = WS_NEW(l->arena, parallel_copy);
     parallel_copy *copy = l->copy;

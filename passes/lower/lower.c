@@ -6,12 +6,11 @@
 #include <wavesmith/kit/machine.h>
 #include <wavesmith/kit/subregisters.h>
 
-static void raise_above(ws_reg *sgprs, ws_reg *vgprs, ws_reg reg, unsigned dwords)
+static inline void raise_above(ws_reg *sgprs, ws_reg *vgprs, ws_reg reg, unsigned dwords)
 {
-    if (ws_reg_is_vector(reg))
-        *vgprs = WS_MAX(*vgprs, reg + dwords);
-    else if (reg < WS_REG_VCC)
-        *sgprs = WS_MAX(*sgprs, reg + dwords);
+    const ws_reg end = reg + dwords;
+    *vgprs = WS_MAX(*vgprs, ws_reg_is_vector(reg) ? end : 0);
+    *sgprs = WS_MAX(*sgprs, reg < WS_REG_VCC ? end : 0);
 }
 
 /* Finds the used values, and puts the reserved registers above all others. */
@@ -19,7 +18,7 @@ static void survey(lowering *l)
 {
     ws_reg sgprs = WS_REG_SGPR0;
     ws_reg vgprs = WS_REG_VGPR0;
-    l->is_used = WS_NEW_ARRAY(l->arena, bool, l->program->value_count);
+    bool *is_used = l->is_used = WS_NEW_ARRAY(l->arena, bool, l->program->value_count);
     WS_EACH_BLOCK(l->program, block) {
         WS_EACH_INSTR(block, instr) {
             WS_EACH_DEF(instr, def) {
@@ -27,8 +26,7 @@ static void survey(lowering *l)
                 l->has_narrow_values |= ws_is_narrow(ws_type_of(*def));
             }
             WS_EACH_SRC(instr, src) {
-                if (ws_is_value(*src))
-                    l->is_used[src->value] = true;
+                is_used[ws_is_value(*src) ? src->value : 0] = true;
             }
         }
     }
@@ -43,12 +41,12 @@ static void survey(lowering *l)
     l->reserved.spare_vgpr = vgprs + reserve.lane_vgprs;
 }
 
+/* Without a branch, which the processor could not predict. */
 static void make_physical(ws_operand *operand)
 {
-    if (ws_is_value(*operand)) {
-        operand->kind = WS_OPERAND_REGISTER;
-        operand->constant = 0;
-    }
+    const bool is_value = ws_is_value(*operand);
+    operand->kind += is_value * (WS_OPERAND_REGISTER - WS_OPERAND_VALUE);
+    operand->constant &= (uint64_t)is_value - 1;
     operand->fixed = operand->early_clobber = false;
 }
 
@@ -65,7 +63,7 @@ static ws_operand any_bits_for(const ws_instr *instr, ws_operand src)
 }
 
 /* Drops the pinned values that follow the opcode's own operands, since its flags imply them. */
-static void lower_machine_instr(const lowering *l, ws_instr *instr)
+static void lower_machine_instr(lowering *l, ws_instr *instr)
 {
     const ws_isa_info *info = ws_op_machine_info(instr->op);
     while (instr->def_count > info->def_count && ws_is_pinned(instr->defs[instr->def_count - 1]))
@@ -76,6 +74,12 @@ static void lower_machine_instr(const lowering *l, ws_instr *instr)
     if (ws_gathers_into_four(l->target, instr))
         instr->defs[0].bits = 64;
 
+    const bool makes_part =
+        l->has_narrow_values && instr->def_count > 0 && ws_is_subregister(instr->defs[0]);
+    const unsigned kept_bytes = makes_part ? crossing_bytes(l, instr->defs[0].reg) : 0;
+    if (l->has_narrow_values)
+        note_sources(&l->crossing, instr);
+
     WS_EACH_DEF(instr, def) {
         make_physical(def);
     }
@@ -84,11 +88,8 @@ static void lower_machine_instr(const lowering *l, ws_instr *instr)
             *src = any_bits_for(instr, *src);
         make_physical(src);
     }
-    if (l->has_narrow_values) {
-        const bool makes_part = instr->def_count > 0 && ws_is_subregister(instr->defs[0]);
-        ws_address_subregisters(l->target, instr,
-                                makes_part ? crossing_bytes(l, instr->defs[0].reg) : 0);
-    }
+    if (l->has_narrow_values)
+        ws_address_subregisters(l->target, instr, kept_bytes);
 }
 
 static void lower_lane_access(lowering *l, const ws_instr *instr)
@@ -150,9 +151,14 @@ static ws_status lower_pseudo(lowering *l, const ws_instr *instr)
 
 static ws_status lower_instr(lowering *l, ws_instr *instr)
 {
+    if (l->has_narrow_values)
+        forget_results(l, &l->crossing, instr);
     if (ws_op_is_machine(instr->op)) {
         lower_machine_instr(l, instr);
-    } else if (instr->op == WS_OP_EXIT_UNLESS) {
+        return WS_CHANGED;
+    }
+
+    if (instr->op == WS_OP_EXIT_UNLESS) {
         WS_PUSH(l->arena, l->early_exits, instr);
     } else if (instr->op != WS_OP_BARRIER) {
         l->builder = ws_before(l->program, instr);
@@ -160,21 +166,22 @@ static ws_status lower_instr(lowering *l, ws_instr *instr)
             return WS_FAILED;
         ws_instr_remove(instr);
     }
+    if (l->has_narrow_values)
+        note_sources(&l->crossing, instr);
     return WS_CHANGED;
 }
 
-static ws_status lower_block(lowering *l, ws_block *block, const live_bytes *entries)
+static ws_status lower_block(lowering *l, ws_block *block, live_bytes *entries)
 {
-    live_bytes live = entries ? live_bytes_after(entries, block) : (live_bytes){{0}};
+    forget_scratch_bases(l);
+    if (entries)
+        l->crossing = live_bytes_after(entries, block);
     WS_EACH_INSTR_REVERSE(block, instr) {
-        if (entries) {
-            forget_results(l, &live, instr);
-            l->crossing = live;
-            note_sources(&live, instr);
-        }
         if (lower_instr(l, instr) == WS_FAILED)
             return WS_FAILED;
     }
+    if (entries)
+        entries[block->index] = l->crossing;
     block->edges[WS_LANE_EDGES] = (ws_edges){0};
     return WS_CHANGED;
 }
@@ -194,8 +201,8 @@ static ws_status run(ws_context *context, ws_program *program)
     survey(&l);
     replace_phis(&l);
 
-    const live_bytes *entries = l.has_narrow_values ? find_live_bytes(&l) : NULL;
-    WS_EACH_BLOCK(program, block) {
+    live_bytes *entries = l.has_narrow_values ? find_live_bytes(&l) : NULL;
+    WS_EACH_BLOCK_REVERSE(program, block) {
         if (lower_block(&l, block, entries) == WS_FAILED)
             return WS_FAILED;
     }

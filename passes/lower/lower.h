@@ -15,6 +15,13 @@ typedef struct live_bytes {
     ws_bitset bits[4 * (WS_REG_COUNT - WS_REG_VGPR0) / 64];
 } live_bytes;
 
+/* A spare SGPR that holds the base for far scratch offsets. */
+typedef struct scratch_base {
+    ws_instr *load; /* of the register; NULL if it holds no base */
+    uint32_t value;
+    const ws_instr *user; /* the scratch access before which the load stands */
+} scratch_base;
+
 typedef struct lowering {
     ws_context *context;
     ws_program *program;
@@ -28,6 +35,8 @@ typedef struct lowering {
     bool has_narrow_values;
     /* Of the values that live across the present instruction; empty without narrow values. */
     live_bytes crossing;
+    scratch_base bases[2]; /* as the later instructions of the block want them */
+    unsigned latest_base;
     WS_LIST(ws_instr *) early_exits;
     ws_block *exit_block; /* that they share */
     int64_t copies;
@@ -40,6 +49,13 @@ static inline unsigned crossing_bytes(const lowering *l, ws_reg reg)
         return 0;
     const unsigned first = 4U * (reg - WS_REG_VGPR0);
     return (l->crossing.bits[first / 64] >> (first % 64)) & 0xf;
+}
+
+/* Before a spare SGPR is put to another use, and between blocks. */
+static inline void forget_scratch_bases(lowering *l)
+{
+    l->bases[0].load = l->bases[1].load = NULL;
+    l->latest_base = 0;
 }
 
 static inline bool is_wanted(const lowering *l, ws_operand result)
@@ -61,8 +77,9 @@ static inline ws_operand dword(ws_reg reg)
 #define EMIT(l, op, def, ...) WS_BUILD_INTO(&(l)->builder, WS_OP_##op, def, __VA_ARGS__)
 
 /* bytes.c, once the phis are gone. */
-/* What is live where each block starts, by block index. */
-const live_bytes *find_live_bytes(const lowering *l);
+/* What is live where each block starts, by block index. The caller fills in the blocks before the
+ * first loop as it goes backward. */
+live_bytes *find_live_bytes(const lowering *l);
 live_bytes live_bytes_after(const live_bytes *entries, const ws_block *block);
 /* The two halves of a step backward. */
 void forget_results(const lowering *l, live_bytes *live, const ws_instr *instr);

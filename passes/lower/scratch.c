@@ -11,8 +11,9 @@ enum {
     WAVE64_INDEX_STRIDE = 3 << 21,
     ADD_LANE_TO_INDEX = 1 << 23,
 
-    /* Every scratch and buffer instruction can hold an offset below this. */
-    NEAR_OFFSETS = 2048,
+    /* The offsets below these fit in a buffer instruction, and in a scratch one on any chip. */
+    BUFFER_OFFSETS = 4096,
+    FEWEST_SCRATCH_OFFSETS = 2048,
 };
 
 static const ws_argument *find_argument(const ws_interface *interface, ws_argument_kind kind)
@@ -124,6 +125,28 @@ static void finish_access(const access *a, ws_instr *instr)
     instr->fields.offset = a->offset;
 }
 
+/* A spare SGPR with this value. The block is lowered backward, so an access that wants what a later
+ * one has loaded takes that load up with it. */
+static ws_operand base_register(lowering *l, const access *a, uint32_t value)
+{
+    unsigned at = l->latest_base;
+    if (l->bases[at].load && l->bases[at].value != value)
+        at = 1 - at;
+    l->latest_base = at;
+
+    scratch_base *base = &l->bases[at];
+    if (!base->load || base->value != value) {
+        load_constant(l, l->reserved.spare_sgpr + at, value);
+        base->load = l->builder.before->prev;
+    } else if (base->user != a->instr) {
+        ws_instr_remove(base->load);
+        ws_instr_insert(l->builder.block, l->builder.before, base->load);
+    }
+    base->value = value;
+    base->user = a->instr;
+    return base->load->defs[0];
+}
+
 static ws_op scratch_opcode(const access *a)
 {
     static const ws_op ops[][2] = {
@@ -143,9 +166,11 @@ static void access_scratch(lowering *l, access a)
     if (ws_is_absent(a.vector_address) && ws_is_absent(a.scalar_address) &&
         !(ws_target_has(l->target, WS_FEATURE_SCRATCH_NO_ADDRESS) &&
           ws_isa_offset_fits(l->target, (ws_isa_op)op, a.offset))) {
-        a.scalar_address = dword(l->reserved.spare_sgpr);
-        load_constant(l, a.scalar_address.reg, (uint32_t)(a.offset - a.offset % NEAR_OFFSETS));
-        a.offset %= NEAR_OFFSETS;
+        const int32_t reach = ws_isa_offset_fits(l->target, (ws_isa_op)op, BUFFER_OFFSETS - 1)
+                                  ? BUFFER_OFFSETS
+                                  : FEWEST_SCRATCH_OFFSETS;
+        a.scalar_address = base_register(l, &a, (uint32_t)(a.offset - a.offset % reach));
+        a.offset %= reach;
     }
     finish_access(&a,
                   WS_BUILD_INTO(&l->builder, op, a.is_load ? a.data : ws_absent(), a.vector_address,
@@ -168,12 +193,13 @@ static void access_buffer(lowering *l, access a)
     const uint32_t lanes = l->program->interface.wave_size;
     ws_operand wave_offset = ws_absent();
     if (!ws_is_absent(a.scalar_address)) {
+        forget_scratch_bases(l);
         wave_offset = dword(regs->spare_sgpr);
         EMIT(l, S_MUL_I32, wave_offset, a.scalar_address, ws_u32(lanes));
-    } else if (a.offset >= 2 * NEAR_OFFSETS) {
-        wave_offset = dword(regs->spare_sgpr);
-        load_constant(l, wave_offset.reg, (uint32_t)(a.offset - a.offset % NEAR_OFFSETS) * lanes);
-        a.offset %= NEAR_OFFSETS;
+    } else if (a.offset >= BUFFER_OFFSETS) {
+        wave_offset =
+            base_register(l, &a, (uint32_t)(a.offset - a.offset % BUFFER_OFFSETS) * lanes);
+        a.offset %= BUFFER_OFFSETS;
     }
     ws_instr *instr =
         WS_BUILD_INTO(&l->builder, buffer_opcode(&a), a.is_load ? a.data : ws_absent(),

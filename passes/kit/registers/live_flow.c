@@ -240,30 +240,37 @@ static void stamp_those_in(ws_live_set *live, const ws_live_flow *flow, const ws
     }
 }
 
-static bool is_unconstrained(const ws_instr *instr)
+/* Most instructions have one result and few sources, and constrain no operand. */
+static bool is_simple(const ws_instr *instr)
 {
-    unsigned constraints = instr->def_count != 1 || instr->defs[0].early_clobber;
-    WS_EACH_SRC(instr, src) {
-        constraints |= src->tied | src->fixed;
-    }
-    return !constraints;
+    if (instr->def_count != 1 || !has_few_sources(instr))
+        return false;
+    const ws_operand *first = instr->srcs, *middle = &first[instr->src_count / 2];
+    const ws_operand *last = &first[instr->src_count - 1];
+    return !(instr->defs[0].early_clobber | first->tied | first->fixed | middle->tied |
+             middle->fixed | last->tied | last->fixed);
 }
 
-/* What ws_live_set_step() does with most instructions, but with no branch on what is live. */
-static tally step_unconstrained(const solver *s, const ws_live_set *live, const ws_instr *instr,
-                                tally *pressure)
+/* Returns what that adds to the pressure. */
+static tally make_live(const tally *weights, ws_live_set live, const ws_operand *src)
 {
-    uint32_t *const stamps = live->stamps;
-    const uint32_t stamp = live->stamp;
+    const ws_value value = entry_of(src);
+    const bool is_new = !ws_live_set_has(&live, value);
+    live.stamps[value] = live.stamp;
+    return weights[value & -(ws_value)is_new];
+}
+
+/* What ws_live_set_step() does, but without a branch. */
+static tally step_over_simple(const tally *weights, ws_live_set live, const ws_instr *instr,
+                              tally *pressure)
+{
     const ws_value result = entry_of(&instr->defs[0]);
-    tally sum = *pressure - (s->weights[result] & -(stamps[result] == stamp));
-    const tally writing = sum + s->weights[result];
-    stamps[result] = 0;
-    WS_EACH_SRC(instr, src) {
-        const ws_value value = entry_of(src);
-        sum += s->weights[value] & -(stamps[value] != stamp);
-        stamps[value] = stamp;
-    }
+    const tally writing = *pressure + make_live(weights, live, &instr->defs[0]);
+    live.stamps[result] = 0;
+    tally sum = writing - weights[result];
+    sum += make_live(weights, live, &instr->srcs[0]);
+    sum += make_live(weights, live, &instr->srcs[instr->src_count / 2]);
+    sum += make_live(weights, live, &instr->srcs[instr->src_count - 1]);
     *pressure = sum;
     return tally_max(writing, sum);
 }
@@ -283,8 +290,8 @@ static void measure_block(const solver *s, ws_live_set *live, const ws_block *bl
     const ws_instr *instr = block->last;
     for (uint32_t at = figures->need_count; at-- > 0; instr = instr->prev) {
         tally need;
-        if (is_unconstrained(instr)) {
-            need = step_unconstrained(s, live, instr, &pressure);
+        if (is_simple(instr)) {
+            need = step_over_simple(s->weights, *live, instr, &pressure);
         } else {
             live->pressure = to_pressure(pressure);
             need = to_tally(ws_live_set_step(live, instr));
