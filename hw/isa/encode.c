@@ -293,7 +293,7 @@ static void encode(isa_encoder *encoder)
 
     if (instr->fields.dual || instr->encoding == WS_ENCODING_VOPD) {
         isa_encode_dual(encoder);
-    } else if (!ws_isa_has(encoder->context.target, instr->op)) {
+    } else if (!isa_has(encoder->context.target, instr->op)) {
         isa_refuse(encoder, "the chip lacks this opcode");
     } else if (info->kind == WS_KIND_VALU || info->kind == WS_KIND_INTERP) {
         isa_encode_vector(encoder);
@@ -310,13 +310,6 @@ unsigned ws_isa_encode(const ws_target *target, unsigned wave_size, const ws_isa
                        uint32_t words[WS_ISA_MOST_WORDS], const char **why)
 {
     memset(words, 0, WS_ISA_MOST_WORDS * sizeof(*words));
-    if (why)
-        *why = NULL;
-
-    const unsigned plain_words = isa_encode_plain(target, instr, words);
-
-    if (plain_words)
-        return plain_words;
 
     isa_encoder encoder = {
         .context = {target, wave_size, instr->op, &ws_isa_infos[instr->op]},

@@ -50,8 +50,6 @@ void isa_put_literal(isa_encoder *encoder, uint32_t word);
 /* Puts every operand where the form says. */
 void isa_put_operands(isa_encoder *encoder);
 
-/* Fills zeroed words and returns their number; or leaves them, and returns 0. */
-unsigned isa_encode_plain(const ws_target *target, const ws_isa_instr *instr, uint32_t *words);
 void isa_encode_vector(isa_encoder *encoder);
 void isa_encode_dual(isa_encoder *encoder);
 void isa_encode_memory(isa_encoder *encoder);

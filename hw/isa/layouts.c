@@ -239,7 +239,7 @@ LAYOUT(exp11, 0xfc000000, 0xf8000000, 2,
        EXP, BIT(row, 13));
 
 /* GFX6, 7, 8, 9, 10, 11 and 12. */
-static const isa_layout *const layouts[FORMAT_COUNT][7] = {
+const isa_layout *const isa_layouts[FORMAT_COUNT][7] = {
     [FORMAT_VOP1] = {&vop1, &vop1, &vop1, &vop1, &vop1, &vop1, &vop1},
     [FORMAT_VOPC] = {&vopc, &vopc, &vopc, &vopc, &vopc, &vopc, &vopc},
     [FORMAT_VOP2] = {&vop2, &vop2, &vop2, &vop2, &vop2, &vop2, &vop2},
@@ -271,10 +271,3 @@ static const isa_layout *const layouts[FORMAT_COUNT][7] = {
     [FORMAT_DPP8] = {NULL, NULL, NULL, NULL, &dpp8, &dpp8, &dpp8},
 };
 /* clang-format on */
-
-const isa_layout *isa_layout_of(const ws_target *target, isa_format format)
-{
-    static const uint8_t columns[WS_GENERATION_COUNT] = {0, 1, 2, 3, 4, 4, 5, 5, 6};
-
-    return layouts[format][columns[target->generation]];
-}

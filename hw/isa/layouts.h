@@ -93,8 +93,15 @@ typedef struct isa_layout {
     isa_place places[SLOT_COUNT];
 } isa_layout;
 
+extern const isa_layout *const isa_layouts[FORMAT_COUNT][7];
+
 /* NULL if the generation lacks the format. */
-const isa_layout *isa_layout_of(const ws_target *target, isa_format format);
+static inline const isa_layout *isa_layout_of(const ws_target *target, isa_format format)
+{
+    static const uint8_t columns[WS_GENERATION_COUNT] = {0, 1, 2, 3, 4, 4, 5, 5, 6};
+
+    return isa_layouts[format][columns[target->generation]];
+}
 
 /* A format's layout and, if there is one, that of the word that extends it. */
 typedef struct isa_frame {

@@ -2,7 +2,8 @@ hwinclude_HEADERS += \
 	hw/include/wavesmith/hw/fields.def \
 	hw/include/wavesmith/hw/isa.h \
 	hw/include/wavesmith/hw/listing.h \
-	hw/include/wavesmith/hw/opcodes.def
+	hw/include/wavesmith/hw/opcodes.def \
+	hw/include/wavesmith/hw/plain.h
 
 libwavesmith_la_SOURCES += \
 	hw/isa/decode.c \
@@ -39,5 +40,6 @@ TESTS += test/unit/isa/isa
 test_unit_isa_isa_SOURCES = $(isa_test_support) \
 	test/unit/isa/assembler.c \
 	test/unit/isa/choices.c \
-	test/unit/isa/listing.c
+	test/unit/isa/listing.c \
+	test/unit/isa/plain.c
 test_unit_isa_isa_LDADD = libwavesmith.la $(CRITERION_LIBS) $(GLIB_LIBS) $(LIBELF_LIBS)

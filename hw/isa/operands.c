@@ -66,7 +66,8 @@ unsigned isa_register_code(const ws_target *target, ws_reg reg, unsigned dwords)
     if (reg >= WS_REG_VGPR0)
         return reg + dwords <= WS_REG_COUNT ? reg : CODE_INVALID;
 
-    if (reg + dwords <= SGPRS_EVERYWHERE)
+    if (reg + dwords <= SGPRS_EVERYWHERE ||
+        ((reg == WS_REG_VCC || reg == WS_REG_EXEC) && dwords <= 2))
         return is_aligned(reg, dwords) ? reg : CODE_INVALID;
 
     for (const register_run *run = runs; run < runs + WS_COUNT(runs); run++) {
@@ -117,11 +118,17 @@ unsigned isa_constant_code(const ws_target *target, uint64_t constant, ws_isa_ty
         return CODE_LITERAL;
     if (integer >= SMALLEST_INLINE && integer <= LARGEST_INLINE)
         return (unsigned)(integer >= 0 ? CODE_ZERO + integer : CODE_MINUS_ONE - 1 - integer);
-    for (unsigned i = 0, count = float_count(target); i < count; i++) {
-        if (floats[i] == (constant & ws_low_bits(bits)))
-            return CODE_FLOATS + i;
-    }
-    return CODE_LITERAL;
+
+    /* The powers of two come in pairs of either sign, each a fixed step above the last. */
+    const uint64_t value = constant & ws_low_bits(bits), sign = floats[0] ^ floats[1];
+    const uint64_t step = floats[2] - floats[0];
+    const uint64_t above_half = (value & ~sign) - floats[0];
+
+    if (above_half < 4 * step && !(above_half & (step - 1)))
+        return CODE_FLOATS + 2 * (unsigned)(above_half >> __builtin_ctzll(step)) + !!(value & sign);
+    return value == floats[CODE_INV_2PI - CODE_FLOATS] && ws_target_has(target, WS_FEATURE_INV_2PI)
+               ? CODE_INV_2PI
+               : CODE_LITERAL;
 }
 
 bool isa_constant_of(const ws_target *target, unsigned code, ws_isa_type type, uint64_t *constant)

@@ -1,19 +1,11 @@
 /* Expands opcodes.def into each generation's numbers, in both directions, and its spellings. */
 #include "tables.h"
 
-/* A number's upper bits say which chips of the generation have the opcode. */
-enum {
-    NUMBER_MASK = 0x03ff,
-    NEEDS_DOT = 0x0400,
-    NEEDS_FUSED = 0x0800,
-    NEEDS_UNFUSED = 0x1000,
-    NA = 0x2000,
-};
 #define DOT(number) ((number) | NEEDS_DOT)
 #define FUSED(number) ((number) | NEEDS_FUSED)
 #define UNFUSED(number) ((number) | NEEDS_UNFUSED)
 
-static const uint16_t numbers[][WS_GENERATION_COUNT] = {
+const uint16_t isa_numbers[][WS_GENERATION_COUNT] = {
 #define WS_ISA_OP(NAME, text, FORMAT, a, b, c, d, e, f, g, h, i, ...) {a, b, c, d, e, f, g, h, i},
 #include <wavesmith/hw/opcodes.def>
 #undef WS_ISA_OP
@@ -85,26 +77,7 @@ static const uint16_t first_indices[] = {
 
 bool ws_isa_has(const ws_target *target, ws_isa_op op)
 {
-    if (op >= WS_ISA_OP_COUNT)
-        return false;
-
-    switch (numbers[op][target->generation] & ~NUMBER_MASK) {
-    case 0:
-        return true;
-    case NEEDS_DOT:
-        return ws_target_has(target, WS_FEATURE_DOT_PRODUCTS);
-    case NEEDS_FUSED:
-        return ws_target_has(target, WS_FEATURE_FMA_MIX);
-    case NEEDS_UNFUSED:
-        return !ws_target_has(target, WS_FEATURE_FMA_MIX);
-    default:
-        return false;
-    }
-}
-
-unsigned isa_number(const ws_target *target, ws_isa_op op)
-{
-    return numbers[op][target->generation] & NUMBER_MASK;
+    return op < WS_ISA_OP_COUNT && isa_has(target, op);
 }
 
 ws_isa_op isa_op_numbered(const ws_target *target, ws_isa_encoding family, unsigned number)
@@ -115,32 +88,6 @@ ws_isa_op isa_op_numbered(const ws_target *target, ws_isa_encoding family, unsig
     if (family == WS_ENCODING_VOP3P && !ws_isa_has(target, op))
         op = (ws_isa_op)(slot[UNFUSED_TWINS] - 1);
     return ws_isa_has(target, op) ? op : WS_ISA_NO_OP;
-}
-
-unsigned isa_short_form_base(const ws_target *target, isa_short_form form)
-{
-    static const uint16_t usual[] = {0, 256, 384, 512}, gfx8[] = {0, 256, 320, 448};
-
-    return target->generation == WS_GFX8 || target->generation == WS_GFX9 ? gfx8[form]
-                                                                          : usual[form];
-}
-
-isa_short_form isa_short_form_of(const ws_target *target, ws_isa_op op)
-{
-    enum {
-        VOP2_OPCODES = 64
-    };
-    const unsigned number = isa_number(target, op);
-    const unsigned vop2 = isa_short_form_base(target, ISA_VOP2);
-
-    if (ws_isa_infos[op].family != WS_ENCODING_VOP3)
-        return ISA_NO_SHORT_FORM;
-    if (number < vop2 + VOP2_OPCODES)
-        return number < vop2 ? ISA_VOPC : ISA_VOP2;
-    if (number >= isa_short_form_base(target, ISA_VOP1) &&
-        number < isa_short_form_base(target, ISA_NO_SHORT_FORM))
-        return ISA_VOP1;
-    return ISA_NO_SHORT_FORM;
 }
 
 bool ws_isa_has_short_form(const ws_target *target, ws_isa_op op)

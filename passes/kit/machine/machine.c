@@ -1,4 +1,5 @@
 /* Turns physical instructions into those of hw/isa.h, and builds the ones that only control. */
+#include <wavesmith/hw/plain.h>
 #include <wavesmith/kit/machine.h>
 
 /* The encoder knows parts of registers only by what the instruction says of them. */
@@ -70,8 +71,8 @@ static const char *convert_instr(const ws_instr *instr, ws_isa_instr *machine)
     return why;
 }
 
-unsigned ws_encode_instr(const ws_program *program, const ws_instr *instr,
-                         uint32_t words[WS_ISA_MOST_WORDS], const char **why)
+static unsigned encode_any(const ws_program *program, const ws_instr *instr, uint32_t *words,
+                           const char **why)
 {
     ws_isa_instr machine;
 
@@ -79,6 +80,61 @@ unsigned ws_encode_instr(const ws_program *program, const ws_instr *instr,
     if (*why)
         return 0;
     return ws_isa_encode(program->target, program->interface.wave_size, &machine, words, why);
+}
+
+static inline bool is_whole(const ws_operand *operand, ws_isa_type type, unsigned wave_size)
+{
+    return operand->bits == (type.bits ? type.bits : wave_size) &&
+           operand->select == WS_SELECT_DWORD && operand->byte == 0;
+}
+
+static inline bool convert_plain(const ws_instr *instr, unsigned wave_size, ws_isa_plain *plain)
+{
+    if (!ws_op_is_machine(instr->op) || (instr->flags & WS_INSTR_CONSTANT_DATA))
+        return false;
+
+    const ws_isa_info *info = ws_op_machine_info(instr->op);
+    const ws_operand *def = instr->defs;
+
+    if (instr->def_count != info->def_count || instr->def_count > 1 ||
+        instr->src_count != info->src_count || instr->src_count > WS_PLAIN_MOST_SRCS ||
+        (instr->def_count &&
+         (!ws_is_register(*def) || def->modifiers || !is_whole(def, info->defs[0], wave_size))))
+        return false;
+    plain->op = (ws_isa_op)instr->op;
+    plain->def = instr->def_count ? def->reg : WS_REG_NONE;
+    plain->negated = plain->absolute = 0;
+    plain->fields = &instr->fields;
+
+    for (unsigned i = 0; i < info->src_count; i++) {
+        const ws_operand *src = &instr->srcs[i];
+
+        if (!is_whole(src, info->srcs[i], wave_size) ||
+            src->kind != (src->reg == WS_REG_NONE ? WS_OPERAND_CONSTANT : WS_OPERAND_REGISTER))
+            return false;
+        plain->srcs[i] = src->reg;
+        plain->constants[i] = src->constant;
+        if (!src->modifiers)
+            continue;
+        if (src->modifiers & ~(WS_MOD_NEG | WS_MOD_ABS))
+            return false;
+        plain->negated |= !!(src->modifiers & WS_MOD_NEG) << i;
+        plain->absolute |= !!(src->modifiers & WS_MOD_ABS) << i;
+    }
+    return true;
+}
+
+unsigned ws_encode_instr(const ws_program *program, const ws_instr *instr,
+                         uint32_t words[WS_ISA_MOST_WORDS], const char **why)
+{
+    const unsigned wave_size = program->interface.wave_size;
+    ws_isa_plain plain;
+    const unsigned count = convert_plain(instr, wave_size, &plain)
+                               ? ws_isa_encode_plain(program->target, wave_size, &plain, words)
+                               : 0;
+
+    *why = NULL;
+    return count ? count : encode_any(program, instr, words, why);
 }
 
 unsigned ws_instr_words(const ws_program *program, const ws_instr *instr)
@@ -91,35 +147,44 @@ unsigned ws_instr_words(const ws_program *program, const ws_instr *instr)
     return ws_encode_instr(program, instr, words, &why);
 }
 
-static inline void count_registers(ws_registers *named, unsigned reg, unsigned dwords)
+/* One more than the highest ws_reg that is named: of all, and of the SGPRs. */
+typedef struct register_ends {
+    unsigned vector;
+    unsigned scalar;
+} register_ends;
+
+static inline void count_registers(register_ends *ends, unsigned reg, unsigned dwords)
 {
-    const unsigned end = reg + dwords;
-    named->vgprs = (uint16_t)WS_MAX(named->vgprs, reg >= WS_REG_VGPR0 ? end - WS_REG_VGPR0 : 0);
-    named->sgprs = (uint16_t)WS_MAX(named->sgprs, reg < WS_REG_VCC ? end : 0);
+    ends->vector = WS_MAX(ends->vector, reg + dwords);
+    ends->scalar = WS_MAX(ends->scalar, (reg + dwords) * (reg < WS_REG_VCC));
+}
+
+static inline void count_operand(register_ends *ends, const ws_operand *operand)
+{
+    if (ws_is_register(*operand))
+        count_registers(ends, operand->reg, ws_dwords(*operand));
 }
 
 ws_registers ws_registers_named(const ws_program *program)
 {
     const ws_interface *interface = &program->interface;
-    ws_registers named = {0, 0};
+    register_ends ends = {WS_REG_VGPR0, WS_REG_SGPR0};
 
     for (uint32_t i = 0; i < interface->argument_count; i++)
-        count_registers(&named, interface->arguments[i].reg, interface->arguments[i].dwords);
+        count_registers(&ends, interface->arguments[i].reg, interface->arguments[i].dwords);
     WS_EACH_BLOCK(program, block) {
         WS_EACH_INSTR(block, instr) {
             if (ws_gathers_into_four(program->target, instr))
-                count_registers(&named, instr->defs[0].reg, 4);
+                count_registers(&ends, instr->defs[0].reg, 4);
             WS_EACH_DEF(instr, def) {
-                if (ws_is_register(*def))
-                    count_registers(&named, def->reg, ws_dwords(*def));
+                count_operand(&ends, def);
             }
             WS_EACH_SRC(instr, src) {
-                if (ws_is_register(*src))
-                    count_registers(&named, src->reg, ws_dwords(*src));
+                count_operand(&ends, src);
             }
         }
     }
-    return named;
+    return (ws_registers){(uint16_t)ends.scalar, (uint16_t)(ends.vector - WS_REG_VGPR0)};
 }
 
 ws_instr *ws_build_control(ws_builder *builder, ws_op op, unsigned immediate)

@@ -60,7 +60,7 @@ static bool repeats_earlier_source(const ws_instr *instr, unsigned at)
     return false;
 }
 
-bool ws_sources_fit(const ws_target *target, const ws_instr *instr)
+static bool count_sources(const ws_target *target, const ws_instr *instr)
 {
     const ws_isa_info *info = ws_op_machine_info(instr->op);
     unsigned literals = 0;
@@ -77,6 +77,28 @@ bool ws_sources_fit(const ws_target *target, const ws_instr *instr)
     }
     return literals <= 1 &&
            (info->kind != WS_KIND_VALU || literals + scalars <= bus_limit(target, instr->op));
+}
+
+/* One source that is no VGPR exceeds no count, but may be a literal that has no room. */
+static inline bool sources_fit(const ws_target *target, const ws_instr *instr)
+{
+    const ws_isa_info *info = ws_op_machine_info(instr->op);
+    unsigned others = 0, last = 0;
+    for (unsigned i = 0; i < info->src_count; i++) {
+        const bool is_other = !ws_in_vgprs(instr->srcs[i]);
+        others += is_other;
+        last = is_other ? i : last;
+    }
+    if (others > 1)
+        return count_sources(target, instr);
+    return others == 0 || !ws_is_constant(instr->srcs[last]) ||
+           takes_literal(target, instr, last) ||
+           !ws_needs_literal(target, instr->op, last, instr->srcs[last]);
+}
+
+bool ws_sources_fit(const ws_target *target, const ws_instr *instr)
+{
+    return sources_fit(target, instr);
 }
 
 bool ws_swap_sources(const ws_target *target, ws_instr *instr)
@@ -99,5 +121,5 @@ bool ws_arrange_sources(const ws_target *target, ws_instr *instr)
                               ws_in_vgprs(instr->srcs[0]) && !ws_in_vgprs(instr->srcs[1]);
     if (is_backwards && instr->fields.dpp == WS_DPP_NONE)
         ws_swap_sources(target, instr);
-    return ws_sources_fit(target, instr);
+    return sources_fit(target, instr);
 }

@@ -185,7 +185,6 @@ Test(opcodes, know_their_offsets)
     }
 }
 
-/* Naming the encoding rules out the short cut that plain instructions take. */
 static void check_against_named_encodings(const ws_target *target, ws_isa_instr instr)
 {
     uint32_t chosen[WS_ISA_MOST_WORDS], named[WS_ISA_MOST_WORDS];
