@@ -16,6 +16,15 @@ static const short_forms families[] = {
     {WS_OP_V_FMA_F16, WS_OP_V_FMAC_F16, WS_OP_V_FMAMK_F16, WS_OP_V_FMAAK_F16},
 };
 
+static const short_forms *forms_of(ws_op op)
+{
+    for (size_t i = 0; i < WS_COUNT(families); i++) {
+        if (op == families[i].general)
+            return &families[i];
+    }
+    return NULL;
+}
+
 static void swap_factors(ws_instr *instr)
 {
     const ws_operand first = instr->srcs[0];
@@ -94,8 +103,8 @@ static ws_status run(ws_context *context, ws_program *program)
     int64_t shrunk = 0;
     WS_EACH_BLOCK(program, block) {
         WS_EACH_INSTR(block, instr) {
-            for (size_t i = 0; i < WS_COUNT(families); i++)
-                shrunk += instr->op == families[i].general && shrink(program, instr, &families[i]);
+            const short_forms *forms = forms_of(instr->op);
+            shrunk += forms && shrink(program, instr, forms);
         }
     }
     ws_statistic(context, "shrunk", shrunk);

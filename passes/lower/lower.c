@@ -26,7 +26,7 @@ static void survey(lowering *l)
                 l->has_narrow_values |= ws_is_narrow(ws_type_of(*def));
             }
             WS_EACH_SRC(instr, src) {
-                is_used[ws_is_value(*src) ? src->value : 0] = true;
+                is_used[src->value & -(ws_value)ws_is_value(*src)] = true;
             }
         }
     }

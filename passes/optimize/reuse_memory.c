@@ -14,20 +14,43 @@ enum {
     WINDOW = 32,
 };
 
-typedef struct known_access {
-    ws_instr *access; /* NULL in a free place */
-    bool may_be_read; /* of a store */
-} known_access;
+/* A bit for each place in the window. */
+typedef uint32_t place_set;
+
+#define EACH_PLACE(set, at)                                              \
+    for (unsigned at##_rest = (set), at = 0;                             \
+         at##_rest && ((at) = (unsigned)__builtin_ctz(at##_rest), true); \
+         at##_rest &= at##_rest - 1)
 
 typedef struct memory_window {
-    const ws_dominance *dominance;
+    ws_program *program;
     ws_replacements replacements;
-    known_access known[WINDOW];
+    ws_instr *accesses[WINDOW];
+    uint32_t keys[WINDOW];
+    place_set known, invariant;
+    place_set unread; /* stores that nothing may have read */
     uint32_t next;
     uint32_t loads_removed, stores_removed;
 } memory_window;
 
-static bool covers(const ws_instr *outer, const ws_instr *inner)
+/* The same for all accesses with the same address operands. */
+static uint32_t key_of(const ws_instr *access)
+{
+    const ws_operand base = access->srcs[ACCESS_BASE], offset = access->srcs[ACCESS_OFFSET];
+    return (ws_is_value(base) ? base.value << 16 : 0) ^ (ws_is_value(offset) ? offset.value : 0);
+}
+
+static place_set places_like(const memory_window *w, const ws_instr *access)
+{
+    const uint32_t key = key_of(access);
+    place_set like = 0;
+    EACH_PLACE(w->known, at) {
+        like |= (place_set)(w->keys[at] == key) << at;
+    }
+    return like;
+}
+
+static inline bool covers(const ws_instr *outer, const ws_instr *inner)
 {
     return outer->fields.offset <= inner->fields.offset && access_end(inner) <= access_end(outer) &&
            same_address_operands(outer, inner);
@@ -36,12 +59,13 @@ static bool covers(const ws_instr *outer, const ws_instr *inner)
 static bool reuse(memory_window *w, ws_instr *load)
 {
     const unsigned bytes = piece_bytes(load);
-    for (const known_access *k = w->known; k != w->known + WINDOW; k++) {
-        const ws_instr *earlier = k->access;
-        if (!earlier || !covers(earlier, load) || piece_bytes(earlier) != bytes)
+    EACH_PLACE(places_like(w, load), at) {
+        const ws_instr *earlier = w->accesses[at];
+        if (!covers(earlier, load) || piece_bytes(earlier) != bytes)
             continue;
         const unsigned distance = (unsigned)(load->fields.offset - earlier->fields.offset);
-        if (distance % bytes || !ws_dominates(w->dominance, earlier->block, load->block))
+        if (distance % bytes ||
+            !ws_dominates(ws_get_dominance(w->program, WS_LANE_EDGES), earlier->block, load->block))
             continue;
 
         for (unsigned i = 0; i < load->def_count; i++)
@@ -56,32 +80,42 @@ static bool reuse(memory_window *w, ws_instr *load)
 
 static void note_read(memory_window *w, const ws_instr *load)
 {
-    for (known_access *k = w->known; k != w->known + WINDOW; k++) {
-        if (k->access && !k->may_be_read && may_overlap(k->access, load))
-            k->may_be_read = true;
+    EACH_PLACE(w->known & w->unread, at) {
+        if (may_overlap(w->accesses[at], load))
+            w->unread &= ~(1U << at);
     }
 }
 
 static void note_write(memory_window *w, const ws_instr *store, bool is_plain)
 {
-    for (known_access *k = w->known; k != w->known + WINDOW; k++) {
-        if (!k->access || !may_overlap(k->access, store))
+    EACH_PLACE(w->known & ~w->invariant, at) {
+        ws_instr *earlier = w->accesses[at];
+        if (!may_overlap(earlier, store))
             continue;
-        if (is_plain && !k->may_be_read && k->access->block == store->block &&
-            covers(store, k->access)) {
-            ws_instr_remove(k->access);
+        if (is_plain && (w->unread >> at & 1) && earlier->block == store->block &&
+            covers(store, earlier)) {
+            ws_instr_remove(earlier);
             w->stores_removed++;
         }
-        k->access = NULL;
+        w->known &= ~(1U << at);
     }
 }
 
 static void forget_what_may_change(memory_window *w)
 {
-    for (known_access *k = w->known; k != w->known + WINDOW; k++) {
-        if (k->access && !(k->access->memory.access & WS_ACCESS_INVARIANT))
-            k->access = NULL;
-    }
+    w->known &= w->invariant;
+}
+
+static void remember(memory_window *w, ws_instr *access)
+{
+    const unsigned at = w->next++ % WINDOW;
+    const place_set place = 1U << at;
+    w->accesses[at] = access;
+    w->keys[at] = key_of(access);
+    w->known |= place;
+    w->invariant =
+        (w->invariant & ~place) | (access->memory.access & WS_ACCESS_INVARIANT ? place : 0);
+    w->unread = (w->unread & ~place) | (access->op == WS_OP_STORE ? place : 0);
 }
 
 static void visit(memory_window *w, ws_instr *instr)
@@ -100,14 +134,14 @@ static void visit(memory_window *w, ws_instr *instr)
     if (ws_stores(instr))
         note_write(w, instr, is_plain);
     if (is_plain)
-        w->known[w->next++ % WINDOW] = (known_access){instr, instr->op == WS_OP_LOAD};
+        remember(w, instr);
 }
 
 static ws_status run(ws_context *context, ws_program *program)
 {
     const ws_loops *loops = ws_get_loops(program);
     memory_window w = {
-        .dominance = ws_get_dominance(program, WS_LANE_EDGES),
+        .program = program,
         .replacements = {.arena = ws_scratch(context)},
     };
     WS_EACH_BLOCK(program, block) {
