@@ -86,6 +86,17 @@ static bool find_stalls(const delayer *d, const ws_instr *instr,
     return found;
 }
 
+/* False only if find_stalls() would be. */
+static inline bool may_stall(const delayer *d, const ws_instr *instr)
+{
+    uint32_t ready = 0;
+
+    WS_EACH_SRC(instr, src) {
+        ready = WS_MAX(ready, src->bits > 32 ? UINT32_MAX : d->results[src->reg % WS_REG_COUNT].ready);
+    }
+    return ready > d->clock;
+}
+
 static void hint(delayer *d, ws_instr *instr, pipeline own)
 {
     const result *stalls[PIPELINE_COUNT] = {NULL};
@@ -117,7 +128,8 @@ static void issue_alu(delayer *d, ws_instr *instr, pipeline own)
     const ws_cost cost =
         ws_isa_cost(d->program->target, d->program->interface.wave_size, (ws_isa_op)instr->op);
 
-    hint(d, instr, own);
+    if (may_stall(d, instr))
+        hint(d, instr, own);
     d->issued[own]++;
     WS_EACH_DEF(instr, def) {
         if (!ws_names_registers(*def))
@@ -131,13 +143,14 @@ static void issue_alu(delayer *d, ws_instr *instr, pipeline own)
 static void issue(delayer *d, ws_instr *instr)
 {
     const ws_isa_info *info = ws_op_machine_info(instr->op);
+    const bool is_transcendental = info->flags & WS_ISA_TRANSCENDENTAL;
     ws_waits waits;
 
-    if (ws_is_valu(info))
+    if (ws_is_valu(info) || info->kind == WS_KIND_SALU)
         issue_alu(d, instr,
-                  info->flags & WS_ISA_TRANSCENDENTAL ? PIPELINE_TRANSCENDENTAL : PIPELINE_VALU);
-    else if (info->kind == WS_KIND_SALU)
-        issue_alu(d, instr, PIPELINE_SALU);
+                  info->kind == WS_KIND_SALU ? PIPELINE_SALU
+                  : is_transcendental        ? PIPELINE_TRANSCENDENTAL
+                                             : PIPELINE_VALU);
     else if (instr->op == WS_OP_S_WAITCNT_DEPCTR || (info->flags & WS_ISA_ENDS) ||
              ws_waits_unpack(d->program->target, (ws_isa_op)instr->op, instr->fields.immediate,
                              &waits))

@@ -171,12 +171,34 @@ static void refresh_vccz(repairer *r)
     add_cure(r, WS_BUILD_INTO(&r->builder, WS_OP_S_MOV_B64, vcc, vcc));
 }
 
+static bool ignores(const repairer *r, const ws_instr *plain)
+{
+    return !(r->open.flags & IN_SMEM_RUN) &&
+           !((r->hazards & INTERP_TO_READLANE) && ws_op_has_kind(plain->op, WS_KIND_INTERP));
+}
+
+static void catch_up(repairer *r, const ws_instr *last)
+{
+    int life = r->hazards & VALU_TO_DPP ? DPP_STATES : 0;
+
+    for (const ws_instr *instr = last; instr && life > 0; instr = instr->prev) {
+        WS_EACH_DEF(instr, def) {
+            if (ws_reg_is_vector(def->reg) && ws_is_valu(ws_op_machine_info(instr->op)))
+                set_trap(&r->open, VALU_WROTE_VGPR, span_of(*def), (unsigned)life);
+        }
+        life -= (int)wait_states(instr);
+    }
+}
+
 static void cure(repairer *r, const step *next)
 {
+    if (next->instr->fields.dpp)
+        catch_up(r, next->instr->prev);
     if ((next->info->flags & WS_ISA_BRANCHES) && (next->info->flags & WS_ISA_READS_VCC) &&
         (r->open.flags & VCCZ_STALE))
         refresh_vccz(r);
-    cure_with_nops(r, missing_states(r, next));
+    if (r->open.count || (r->open.flags & IN_SMEM_RUN))
+        cure_with_nops(r, missing_states(r, next));
 }
 
 static void record_vccz(repairer *r, const step *issued)
@@ -213,8 +235,6 @@ static void record_valu(repairer *r, const step *issued)
     WS_EACH_DEF(issued->instr, def) {
         if (!ws_reg_is_vector(def->reg))
             set_trap(&r->open, VALU_WROTE_SGPR, span_of(*def), VALU_SGPR_STATES);
-        else if (r->hazards & VALU_TO_DPP)
-            set_trap(&r->open, VALU_WROTE_VGPR, span_of(*def), DPP_STATES);
         if ((r->hazards & INTERP_TO_READLANE) && issued->info->kind == WS_KIND_INTERP)
             set_trap(&r->open, INTERP_WROTE, span_of(*def), 1);
     }
@@ -251,7 +271,8 @@ static void record_store(repairer *r, const step *issued)
 
 static void record(repairer *r, const step *issued)
 {
-    age_traps(&r->open, ~0U, wait_states(issued->instr));
+    if (r->open.count)
+        age_traps(&r->open, ~0U, wait_states(issued->instr));
     record_vccz(r, issued);
     if (r->hazards & SMEM_RUN)
         record_run(&r->open, issued);
@@ -268,8 +289,9 @@ static void record(repairer *r, const step *issued)
 /* A stale vccz does no harm, since the next part writes vcc before it branches on it. */
 static void settle(repairer *r)
 {
+    catch_up(r, r->builder.before->prev);
     outlast_traps(r);
     cure_with_nops(r, (r->open.flags & IN_SMEM_RUN) != 0);
 }
 
-const hazard_rules gcn_rules = {cure, record, settle, NULL};
+const hazard_rules gcn_rules = {.ignores = ignores, .cure = cure, .record = record, .catch_up = catch_up, .settle = settle};

@@ -88,12 +88,23 @@ bool drains_counter(const repairer *r, const ws_instr *instr, ws_counter counter
            waits.count[counter] == 0;
 }
 
+static inline bool is_plain(const ws_instr *instr)
+{
+    const ws_isa_info *info = ws_op_machine_info(instr->op);
+
+    return ws_is_valu(info) && instr->def_count == 1 && ws_reg_is_vector(instr->defs[0].reg) &&
+           !instr->fields.dpp && !(info->flags & WS_ISA_WRITES_EXEC);
+}
+
 static void visit(void *data, ws_block *block)
 {
     repairer *r = data;
 
     r->open = r->starts[block->index];
     WS_EACH_INSTR(block, instr) {
+        if (!r->open.count && is_plain(instr) && r->rules->ignores(r, instr))
+            continue;
+
         const step next = step_of(r->program, instr);
 
         /* Nothing may stand between a block's two branches. */
@@ -105,6 +116,8 @@ static void visit(void *data, ws_block *block)
             r->rules->cure(r, &next);
         r->rules->record(r, &next);
     }
+    if (r->rules->catch_up && block->edges[WS_WAVE_EDGES].succ_count)
+        r->rules->catch_up(r, block->last);
 }
 
 static bool join(void *data, const ws_block *from, const ws_block *to)

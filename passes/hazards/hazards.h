@@ -22,10 +22,17 @@ typedef struct step {
 typedef struct repairer repairer;
 
 typedef struct hazard_rules {
+    /* Asked when no trap is open, of a VALU instruction that writes just VGPRs and has no DPP. True
+     * if the next two would do nothing. */
+    bool (*ignores)(const repairer *r, const ws_instr *plain);
     /* Inserts what must come before the instruction. */
     void (*cure)(repairer *r, const step *next);
     /* Updates r->open for an instruction that has issued, be it a cure. */
     void (*record)(repairer *r, const step *issued);
+    /* Nearly every VALU instruction opens a short trap that few others can fall into. So `record`
+     * leaves those out, and this sets the ones that are open after `last`, by looking back from it.
+     * It is called at a block's end, and by the rules where they need it. May be NULL. */
+    void (*catch_up)(repairer *r, const ws_instr *last);
     /* Inserts what must come before a hand-over, after which any instruction may follow. */
     void (*settle)(repairer *r);
     /* Rewrites the program first, for what no single cure can do. May be NULL. */

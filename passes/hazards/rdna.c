@@ -79,6 +79,14 @@ static void cure_overwrite(repairer *r, const step *next)
         cure_with_depctr(r, WS_DEPCTR_SA_SDST);
 }
 
+static bool ignores(const repairer *r, const ws_instr *plain)
+{
+    const sgpr_set *sets = r->open.sets;
+
+    return plain->op != WS_OP_V_WRITELANE_B32 && !(r->open.flags & CMPX_ISSUED) &&
+           !(sets[READ_BY_LOAD] | sets[READ_BY_STORE] | sets[READ_BY_LDS]);
+}
+
 static void cure(repairer *r, const step *next)
 {
     const ws_instr *instr = next->instr;
@@ -198,4 +206,4 @@ static void settle(repairer *r)
     outlast_traps(r);
 }
 
-const hazard_rules rdna_rules = {cure, record, settle, NULL};
+const hazard_rules rdna_rules = {.ignores = ignores, .cure = cure, .record = record, .settle = settle};

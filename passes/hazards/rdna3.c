@@ -44,6 +44,11 @@ static bool is_matrix(const ws_isa_info *info)
     return info->family == WS_ENCODING_VOP3P && (info->flags & WS_ISA_CROSS_LANE);
 }
 
+static bool takes_lane_mask(const ws_isa_info *info)
+{
+    return info->src_count && info->srcs[info->src_count - 1].number == WS_NUMBER_MASK;
+}
+
 /* Whether one source was written just before a change of exec, and another just after. */
 static bool is_partly_forwarded(const open_hazards *open, const ws_instr *instr)
 {
@@ -61,9 +66,18 @@ static bool is_partly_forwarded(const open_hazards *open, const ws_instr *instr)
 
 static bool reads_vgpr_too_soon(const open_hazards *open, const ws_instr *instr)
 {
-    return trap_life_in_sources(open, LAST_TRANSCENDENTAL, instr) ||
-           trap_life_in_sources(open, EARLIER_TRANSCENDENTAL, instr) ||
-           is_partly_forwarded(open, instr);
+    const unsigned watched =
+        1U << LAST_TRANSCENDENTAL | 1U << EARLIER_TRANSCENDENTAL | 1U << WRITTEN_AFTER_EXEC;
+    unsigned met = 0;
+
+    for (const trap *at = open->traps; at < open->traps + open->count; at++) {
+        if (!(watched >> at->kind & 1))
+            continue;
+        WS_EACH_SRC(instr, src) {
+            met |= (unsigned)spans_overlap(at->regs, span_of(*src)) << at->kind;
+        }
+    }
+    return met == 1U << WRITTEN_AFTER_EXEC ? is_partly_forwarded(open, instr) : met != 0;
 }
 
 /* The fields to wait on before the instruction reads its scalar registers. */
@@ -94,6 +108,30 @@ static bool chains_matrices(const open_hazards *open, const step *next)
             return true;
     }
     return false;
+}
+
+static bool reads_scalars(const ws_instr *instr)
+{
+    bool any = ws_op_does(instr->op, WS_ISA_READS_VCC | WS_ISA_READS_M0);
+
+    WS_EACH_SRC(instr, src) {
+        any |= src->reg < WS_REG_VGPR0;
+    }
+    return any;
+}
+
+static bool ignores(const repairer *r, const ws_instr *plain)
+{
+    const ws_isa_info *info = ws_op_machine_info(plain->op);
+    const sgpr_set *sets = r->open.sets;
+
+    if (r->open.flags || (info->flags & WS_ISA_TRANSCENDENTAL) || is_matrix(info))
+        return false;
+
+    const bool scalars_matter = (sets[ARMED] | sets[REWRITTEN_BY_SALU] | sets[REWRITTEN_BY_VALU]) ||
+                                (r->hazards & SGPR_READ_WRITE) || takes_lane_mask(info);
+
+    return !scalars_matter || !reads_scalars(plain);
 }
 
 static void cure(repairer *r, const step *next)
@@ -128,9 +166,7 @@ static void record_vgpr_writes(repairer *r, const step *issued)
     open_hazards *open = &r->open;
     const bool transcendental =
         (r->hazards & TRANSCENDENTAL_USE) && (issued->info->flags & WS_ISA_TRANSCENDENTAL);
-    const bool forwards = has_in_wave64(r, PARTIAL_FORWARDING);
-    const bool after_exec =
-        forwards && trap_life(open, WRITTEN_BEFORE_EXEC, ALL_REGS) > STEPS_TO_READ;
+    const bool after_exec = trap_life(open, WRITTEN_BEFORE_EXEC, ALL_REGS) > STEPS_TO_READ;
 
     age_traps(open, VGPR_TRAPS, 1);
     if (transcendental) {
@@ -142,8 +178,6 @@ static void record_vgpr_writes(repairer *r, const step *issued)
             continue;
         if (transcendental)
             set_trap(open, LAST_TRANSCENDENTAL, span_of(*def), TRANSCENDENTAL_STEPS);
-        if (forwards)
-            set_trap(open, JUST_WRITTEN, span_of(*def), STEPS_BETWEEN_WRITES);
         if (after_exec)
             set_trap(open, WRITTEN_AFTER_EXEC, span_of(*def), STEPS_TO_READ);
         if (is_matrix(issued->info))
@@ -153,11 +187,10 @@ static void record_vgpr_writes(repairer *r, const step *issued)
 
 static sgpr_set lane_masks_read(const step *issued)
 {
-    const unsigned last = issued->info->src_count - 1U;
-
-    if (!issued->info->src_count || issued->info->srcs[last].number != WS_NUMBER_MASK)
+    if (!takes_lane_mask(issued->info))
         return 0;
-    return sgprs_in(span_of(issued->instr->srcs[last])) & ~sgprs_in(EXEC_REGS);
+    return sgprs_in(span_of(issued->instr->srcs[issued->info->src_count - 1])) &
+           ~sgprs_in(EXEC_REGS);
 }
 
 /* The SGPRs and vcc, widened to aligned pairs. */
@@ -187,13 +220,47 @@ static void record_valu(repairer *r, const step *issued)
     }
 }
 
+static bool waits_for_vector_results(const ws_isa_info *info)
+{
+    return (ws_is_vmem(info) && (info->flags & (WS_ISA_LOADS | WS_ISA_STORES))) ||
+           info->kind == WS_KIND_LDS || info->kind == WS_KIND_EXPORT;
+}
+
+/* Whether no trap of the kind JUST_WRITTEN outlives the instruction. */
+static bool ends_forwarding(const ws_instr *instr)
+{
+    const ws_isa_info *info = ws_op_machine_info(instr->op);
+
+    if (info->kind == WS_KIND_SALU)
+        return ws_writes_exec(instr);
+    return waits_for_vector_results(info) || (drained_fields(instr) & WS_DEPCTR_VA_VDST);
+}
+
+static void catch_up(repairer *r, const ws_instr *last)
+{
+    unsigned life = has_in_wave64(r, PARTIAL_FORWARDING) ? STEPS_BETWEEN_WRITES : 0;
+
+    for (const ws_instr *instr = last; instr && life && !ends_forwarding(instr);
+         instr = instr->prev) {
+        if (!ws_is_valu(ws_op_machine_info(instr->op)))
+            continue;
+        WS_EACH_DEF(instr, def) {
+            if (ws_reg_is_vector(def->reg))
+                set_trap(&r->open, JUST_WRITTEN, span_of(*def), life);
+        }
+        life--;
+    }
+}
+
 static void record_salu(repairer *r, const step *issued)
 {
     open_hazards *open = &r->open;
     const sgpr_set rewritten = issued->writes & open->sets[ARMED];
 
-    if (open->count && (issued->writes & sgprs_in(EXEC_REGS)))
+    if (issued->writes & sgprs_in(EXEC_REGS)) {
+        catch_up(r, issued->instr->prev);
         relabel_traps(open, JUST_WRITTEN, WRITTEN_BEFORE_EXEC, STEPS_TO_READ);
+    }
     if (!(r->hazards & SGPR_READ_WRITE)) {
         open->sets[REWRITTEN_BY_SALU] |= rewritten;
         return;
@@ -215,12 +282,6 @@ static void record_depctr(open_hazards *open, unsigned fields)
         open->sets[REWRITTEN_BY_VALU] &= sgprs_in(VCC_REGS);
     if (fields & WS_DEPCTR_VA_VCC)
         open->sets[REWRITTEN_BY_VALU] &= ~sgprs_in(VCC_REGS);
-}
-
-static bool waits_for_vector_results(const ws_isa_info *info)
-{
-    return (ws_is_vmem(info) && (info->flags & (WS_ISA_LOADS | WS_ISA_STORES))) ||
-           info->kind == WS_KIND_LDS || info->kind == WS_KIND_EXPORT;
 }
 
 static void record(repairer *r, const step *issued)
@@ -264,4 +325,4 @@ static void prepare(repairer *r)
         raise_export_priority(r->program);
 }
 
-const hazard_rules rdna3_rules = {cure, record, settle, prepare};
+const hazard_rules rdna3_rules = {.ignores = ignores, .cure = cure, .record = record, .catch_up = catch_up, .settle = settle, .prepare = prepare};

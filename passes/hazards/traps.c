@@ -58,6 +58,9 @@ void age_traps(open_hazards *open, unsigned kinds, unsigned steps)
 
 void relabel_traps(open_hazards *open, unsigned from, unsigned to, unsigned more_life)
 {
+    if (!trap_life(open, from, ALL_REGS))
+        return;
+
     const open_hazards old = *open;
 
     clear_traps(open, 1U << from);

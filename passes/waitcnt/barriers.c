@@ -78,23 +78,21 @@ static void expand_barrier(ws_program *program, ws_instr *barrier, bool scalar_s
         build_invalidation(&builder, memory.scope);
 }
 
-static bool has_scalar_store(const ws_program *program)
-{
-    if (!ws_target_has(program->target, WS_FEATURE_SCALAR_STORES))
-        return false;
-
-    WS_EACH_BLOCK(program, block) {
-        WS_EACH_INSTR(block, instr) {
-            if (ws_op_has_kind(instr->op, WS_KIND_SMEM) && ws_stores(instr))
-                return true;
-        }
-    }
-    return false;
-}
-
 void expand_barriers(ws_program *program)
 {
-    const bool scalar_stores = has_scalar_store(program);
+    bool has_barrier = false, scalar_stores = false;
+
+    WS_EACH_BLOCK(program, block) {
+        for (const ws_instr *instr = block->first; instr; instr = instr->next) {
+            if (instr->op == WS_OP_BARRIER)
+                has_barrier = true;
+            else if (ws_op_does(instr->op, WS_ISA_STORES))
+                scalar_stores |= ws_op_has_kind(instr->op, WS_KIND_SMEM);
+        }
+    }
+    scalar_stores &= ws_target_has(program->target, WS_FEATURE_SCALAR_STORES);
+    if (!has_barrier && !scalar_stores)
+        return;
 
     WS_EACH_BLOCK(program, block) {
         WS_EACH_INSTR(block, instr) {

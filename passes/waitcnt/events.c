@@ -108,7 +108,7 @@ static stream_set overwritable(const tracker *t, const ws_instr *instr, unsigned
 
 static void require_place(const tracker *t, unsigned place, stream_set streams, ws_waits *waits)
 {
-    if (t->board->streams[place] & streams)
+    if (t->board->streams[place] & t->board->busy & streams)
         scoreboard_require(t->board, place, streams, waits);
 }
 
@@ -125,7 +125,7 @@ static void require_registers(const tracker *t, const ws_instr *instr, uint32_t 
         if (!ws_is_register(*def))
             continue;
         WS_EACH_REG(*def, reg) {
-            if (t->board->streams[reg])
+            if (t->board->streams[reg] & t->board->busy)
                 scoreboard_require(t->board, reg, ALL_STREAMS & ~overwritable(t, instr, reg),
                                    waits);
         }
@@ -238,13 +238,15 @@ static void issue_access(const tracker *t, const ws_instr *instr, stream in)
     if (!ws_has_result(instr) || !ws_names_registers(instr->defs[0]))
         return;
 
-    WS_EACH_REG(instr->defs[0], reg) {
-        if (in == STREAM_LOAD) {
+    if (in == STREAM_LOAD) {
+        const uint8_t paths = (uint8_t)paths_of(t->model, instr);
+
+        WS_EACH_REG(instr->defs[0], reg) {
             scoreboard_pending(board, reg);
-            board->paths[reg] |= (uint8_t)paths_of(t->model, instr);
+            board->paths[reg] |= paths;
         }
-        scoreboard_mark(board, reg, in);
     }
+    scoreboard_mark_run(board, instr->defs[0].reg, ws_dwords(instr->defs[0]), in);
 }
 
 /* An operation that goes on reading its VGPRs from source `first` on, and perhaps exec. */
@@ -253,15 +255,11 @@ static void issue_late_read(scoreboard *board, const ws_instr *instr, stream in,
 {
     scoreboard_issue(board, in);
     for (unsigned i = first; i < WS_MIN(first + count, instr->src_count); i++) {
-        if (!ws_is_register(instr->srcs[i]))
-            continue;
-        WS_EACH_REG(instr->srcs[i], reg)
-            scoreboard_mark(board, reg, in);
+        if (ws_is_register(instr->srcs[i]))
+            scoreboard_mark_run(board, instr->srcs[i].reg, ws_dwords(instr->srcs[i]), in);
     }
-    if (in != STREAM_STORE_DATA) {
-        scoreboard_mark(board, WS_REG_EXEC, in);
-        scoreboard_mark(board, WS_REG_EXEC_HI, in);
-    }
+    if (in != STREAM_STORE_DATA)
+        scoreboard_mark_run(board, WS_REG_EXEC, 2, in);
 }
 
 static void issue_vmem(const tracker *t, const ws_instr *instr, const ws_isa_info *info)

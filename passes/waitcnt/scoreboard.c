@@ -32,22 +32,31 @@ void scoreboard_issue(scoreboard *board, stream in)
     board->in_flight[counter] += board->in_flight[counter] < board->limits[counter];
 }
 
-static void mark_operation(scoreboard *board, unsigned place, stream in, uint32_t operation)
+static inline void mark_operation(scoreboard *board, unsigned first, unsigned count, stream in,
+                                  uint32_t operation)
 {
     if (!board->latest[in])
         board->latest[in] = WS_NEW_ARRAY(board->arena, uint32_t, PLACE_COUNT);
-    board->latest[in][place] = operation;
-    board->streams[place] |= 1U << in;
-    ws_bitset_add(board->marked, place);
+    board->last_marked[in] = WS_MAX(board->last_marked[in], operation);
+    board->busy |= 1U << in;
+
+    uint32_t *latest = board->latest[in];
+
+    for (unsigned place = first; place < first + count; place++) {
+        latest[place] = operation;
+        board->streams[place] |= 1U << in;
+        ws_bitset_add(board->marked, place);
+    }
 }
 
-void scoreboard_mark(scoreboard *board, unsigned place, stream in)
+void scoreboard_mark_run(scoreboard *board, unsigned first, unsigned count, stream in)
 {
-    mark_operation(board, place, in, board->issued[in]);
+    mark_operation(board, first, count, in, board->issued[in]);
 }
 
 stream_set scoreboard_pending(scoreboard *board, unsigned place)
 {
+    board->streams[place] &= board->busy;
     EACH_STREAM(board->streams[place], in) {
         if (board->latest[in][place] <= board->finished[in])
             board->streams[place] &= ~(1U << in);
@@ -76,19 +85,20 @@ void scoreboard_require(scoreboard *board, unsigned place, stream_set streams, w
 
 void scoreboard_wait(scoreboard *board, ws_waits *waits)
 {
-
-    for (unsigned in = 0; in < STREAM_COUNT; in++) {
+    EACH_STREAM(board->busy, in) {
         const unsigned count = waits->count[board->counters[in]];
 
         if (count != WS_NO_WAIT && (is_ordered(in) || count == 0) &&
             board->issued[in] - board->finished[in] > count)
             board->finished[in] = board->issued[in] - count;
+        if (board->finished[in] >= board->last_marked[in])
+            board->busy &= ~(1U << in);
     }
     for (ws_counter counter = 0; counter < WS_COUNTER_COUNT; counter++) {
-        if (waits->count[counter] >= board->in_flight[counter])
-            waits->count[counter] = WS_NO_WAIT;
-        else
-            board->in_flight[counter] = waits->count[counter];
+        const uint8_t count = waits->count[counter], in_flight = board->in_flight[counter];
+
+        waits->count[counter] = count < in_flight ? count : WS_NO_WAIT;
+        board->in_flight[counter] = WS_MIN(count, in_flight);
     }
 }
 
@@ -99,13 +109,14 @@ void scoreboard_restore(scoreboard *board, const snapshot *from)
         board->finished[in] = board->issued[in];
         board->issued[in] += UINT8_MAX;
     }
+    board->busy = 0;
     memcpy(board->in_flight, from->in_flight, sizeof(board->in_flight));
 
     for (uint32_t i = 0; i < from->pending.count; i++) {
         const pending *item = &from->pending.items[i];
 
         scoreboard_pending(board, item->place);
-        mark_operation(board, item->place, item->stream,
+        mark_operation(board, item->place, 1, item->stream,
                        board->issued[item->stream] - item->younger);
         board->paths[item->place] |= item->paths;
     }
@@ -117,6 +128,10 @@ const snapshot *scoreboard_save(scoreboard *board)
 
     saved->pending.count = 0;
     memcpy(saved->in_flight, board->in_flight, sizeof(saved->in_flight));
+    if (!board->busy) {
+        memset(board->marked, 0, sizeof(board->marked));
+        return saved;
+    }
     WS_EACH_BIT(board->marked, PLACE_COUNT, place) {
         if (!scoreboard_pending(board, place))
             ws_bitset_remove(board->marked, place);
@@ -163,7 +178,7 @@ static bool merge_pending(scoreboard *board, const pending_list *old, const pend
 
 bool snapshot_join(scoreboard *board, snapshot *into, const snapshot *from, bool around_loop)
 {
-    bool changed = merge_pending(board, &into->pending, &from->pending);
+    bool changed = from->pending.count && merge_pending(board, &into->pending, &from->pending);
 
     if (changed) {
         const size_t bytes = board->merged.count * sizeof(pending);

@@ -77,6 +77,8 @@ typedef struct scoreboard {
 
     /* Operations are numbered as they are issued. Those up to `finished` are known to be done. */
     uint32_t issued[STREAM_COUNT], finished[STREAM_COUNT];
+    uint32_t last_marked[STREAM_COUNT];
+    stream_set busy; /* those whose last marked operation is not known to be done */
     uint32_t *latest[STREAM_COUNT];           /* by place; NULL until the stream is used */
     stream_set streams[PLACE_COUNT];          /* those that may still be pending */
     uint64_t marked[(PLACE_COUNT + 63) / 64]; /* the places whose set may not be empty */
@@ -90,8 +92,14 @@ scoreboard *scoreboard_new(ws_arena *arena, const ws_target *target,
                            const ws_counter counters[STREAM_COUNT]);
 
 void scoreboard_issue(scoreboard *board, stream in);
-/* Records that the stream's last operation concerns the place. */
-void scoreboard_mark(scoreboard *board, unsigned place, stream in);
+/* Records that the stream's last operation concerns `count` places from `first` on. */
+void scoreboard_mark_run(scoreboard *board, unsigned first, unsigned count, stream in);
+
+static inline void scoreboard_mark(scoreboard *board, unsigned place, stream in)
+{
+    scoreboard_mark_run(board, place, 1, in);
+}
+
 /* The streams that are not done with the place. Also brings its `paths` up to date. */
 stream_set scoreboard_pending(scoreboard *board, unsigned place);
 /* Tightens `waits` so that these streams are done with the place. */

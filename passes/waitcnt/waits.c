@@ -4,6 +4,7 @@
  * count of younger operations, which going round a loop can only raise, so nothing counts up. The
  * waits of each block's last visit are then inserted. */
 #include <string.h>
+#include <wavesmith/kit/bitset.h>
 #include <wavesmith/kit/flow.h>
 
 #include "barriers.h"
@@ -78,8 +79,9 @@ static bool only_stores_drain(const scoreboard *board)
 
 static bool writes_vgpr_later(scoreboard *board)
 {
-    for (unsigned reg = WS_REG_VGPR0; reg < WS_REG_COUNT; reg++) {
-        if (board->streams[reg] && scoreboard_pending(board, reg))
+    for (unsigned reg = ws_bitset_next(board->marked, PLACE_COUNT, WS_REG_VGPR0);
+         reg < WS_REG_COUNT; reg = ws_bitset_next(board->marked, PLACE_COUNT, reg + 1)) {
+        if (scoreboard_pending(board, reg))
             return true;
     }
     return false;
@@ -104,6 +106,8 @@ static void visit(void *data, ws_block *block)
     plan->waits.count = 0;
     scoreboard_restore(board, &plan->start);
     WS_EACH_INSTR(block, instr) {
+        if (tracker_ignores(&in->tracker, instr) && !any_wait(&waits))
+            continue;
         if (absorb_wait(in->program, instr, &waits)) {
             plan->has_markers = true;
             continue;
@@ -123,7 +127,8 @@ static void visit(void *data, ws_block *block)
                              !writes_vgpr_later(board);
     if (any_wait(&waits))
         plan_wait(in, plan, NULL, &waits);
-    in->end = scoreboard_save(board);
+    if (block->edges[WS_WAVE_EDGES].succ_count)
+        in->end = scoreboard_save(board);
 }
 
 static bool join(void *data, const ws_block *from, const ws_block *to)
