@@ -38,11 +38,13 @@ typedef struct coalescer {
     timeline drafts[WS_FILE_COUNT]; /* for groups that have no place yet; empty between them */
     clan_node *clans;               /* by value */
     queue queues[PRIORITIES];
+    unsigned busy_queues; /* a bit for each */
     WS_LIST(ws_value) seeds[PRIORITIES];
 
     /* The growing group. A fixed one grows in the plan's own timeline. */
     uint32_t number;
     bool fixed;
+    uint32_t drafted; /* the end of those of plan.members that are marked in the draft */
     int low, high, widest;
     unsigned alignment, residue; /* of the distance by which it will be shifted */
 } coalescer;
@@ -77,7 +79,7 @@ static bool is_inseparable(const plan *p, const ws_affinity *affinity)
     const ws_shape *head = &p->allocation->shapes[parent->head];
     const int offset = parent->offset + affinity->offset;
     if (affinity->kind == WS_AFFINITY_COPY || result->fixed != WS_NO_PLACE ||
-        offset % result->alignment != 0 || result->alignment > head->alignment ||
+        (offset & (result->alignment - 1)) != 0 || result->alignment > head->alignment ||
         affinity->offset + result->written > source->bytes)
         return false;
     return p->overlaps || !ws_is_live_at(&p->ranges, affinity->source,
@@ -96,16 +98,17 @@ static void adopt(plan *p, const ws_affinity *affinity)
 
 static void add_link(plan *p, ws_value from, ws_value to, int offset, uint8_t priority)
 {
-    WS_PUSH(p->allocation->arena, p->links,
-            (link){to, p->nodes[from].links, (int16_t)offset, priority});
-    p->nodes[from].links = p->links.count - 1;
+    p->links.items[p->links.count] = (link){to, p->nodes[from].links, (int16_t)offset, priority};
+    p->nodes[from].links = p->links.count++;
 }
 
 static void build_graph(coalescer *c)
 {
     plan *p = c->plan;
     const ws_affinities affinities = ws_find_affinities(p->allocation);
-    WS_PUSH(c->arena, p->links, (link){0});
+    p->links.capacity = 2 * affinities.count + 1;
+    p->links.items = WS_NEW_ARRAY(c->arena, link, p->links.capacity);
+    p->links.count = 1; /* so that 0 is none */
     for (uint32_t i = 0; i < affinities.count; i++) {
         const ws_affinity *affinity = &affinities.items[i];
         const uint8_t priority = WS_MIN(affinity->depth, PRIORITIES - 1);
@@ -131,9 +134,11 @@ static void invite_neighbours(coalescer *c, candidate joined)
         for (uint32_t at = p->nodes[value].links; at; at = p->links.items[at].next) {
             const link *to = &p->links.items[at];
             const node *other = &p->nodes[to->other];
-            if (!other->grouped)
-                WS_PUSH(c->arena, c->queues[to->priority].waiting,
-                        (candidate){other->head, place + to->offset - other->offset});
+            if (other->grouped)
+                continue;
+            WS_PUSH(c->arena, c->queues[to->priority].waiting,
+                    (candidate){other->head, place + to->offset - other->offset});
+            c->busy_queues |= 1U << to->priority;
         }
     }
 }
@@ -201,59 +206,69 @@ static bool place_family(const coalescer *c, candidate family)
     return true;
 }
 
-static bool join_draft(coalescer *c, candidate family)
+/* A member is marked only once there is a newcomer to be tested against it. */
+static bool fits_draft(coalescer *c, candidate family)
+{
+    const plan *p = c->plan;
+    const ws_shape *shape = &c->shapes[family.head];
+    timeline *draft = &c->drafts[shape->file];
+    const int width = WS_MAX(c->high, family.place + shape->written) - WS_MIN(c->low, family.place);
+    const unsigned common = WS_MIN(c->alignment, shape->alignment);
+    if (width > WS_MAX(c->widest, shape->written) + OVERHANG ||
+        ((family.place + c->residue) & (common - 1)) != 0)
+        return false;
+
+    for (; c->drafted < p->members.count; c->drafted++) {
+        const member *m = &p->members.items[c->drafted];
+        timeline_mark(draft, m->value, (unsigned)m->offset, true);
+        enrol_in_clan(c, *m);
+    }
+    return family_fits(c, draft, family);
+}
+
+static void join_draft(coalescer *c, candidate family)
 {
     plan *p = c->plan;
     const ws_shape *shape = &c->shapes[family.head];
-    timeline *draft = &c->drafts[shape->file];
-    const int low = WS_MIN(c->low, family.place);
-    const int high = WS_MAX(c->high, family.place + shape->written);
-    const int widest = WS_MAX(c->widest, shape->written);
-    const unsigned common = WS_MIN(c->alignment, shape->alignment);
-    if (high - low > widest + OVERHANG || (family.place + c->residue) % common != 0 ||
-        !family_fits(c, draft, family))
-        return false;
-
-    c->low = low;
-    c->high = high;
-    c->widest = widest;
+    c->low = WS_MIN(c->low, family.place);
+    c->high = WS_MAX(c->high, family.place + shape->written);
+    c->widest = WS_MAX(c->widest, shape->written);
     if (shape->alignment > c->alignment) {
         c->alignment = shape->alignment;
-        c->residue = (unsigned)-family.place % shape->alignment;
+        c->residue = (unsigned)-family.place & (shape->alignment - 1U);
     }
     EACH_KIN(p, family.head, value)
     {
-        const member joined = member_of(p, family, value);
-        timeline_mark(draft, value, (unsigned)joined.offset, true);
-        enrol_in_clan(c, joined);
         p->nodes[value].grouped = true;
-        WS_PUSH(c->arena, p->members, joined);
+        WS_PUSH(c->arena, p->members, member_of(p, family, value));
     }
-    return true;
 }
 
 static bool join(coalescer *c, candidate family)
 {
     if (c->plan->nodes[family.head].grouped || c->shapes[family.head].fixed != WS_NO_PLACE)
         return false;
-    if (!c->fixed)
-        return join_draft(c, family);
-    return ws_place_allowed(c->plan->allocation, family.head, family.place) &&
-           place_family(c, family);
+    if (c->fixed)
+        return ws_place_allowed(c->plan->allocation, family.head, family.place) &&
+               place_family(c, family);
+    if (!fits_draft(c, family))
+        return false;
+    join_draft(c, family);
+    return true;
 }
 
 static void grow(coalescer *c)
 {
-    for (int priority = PRIORITIES - 1; priority >= 0; priority--) {
+    while (c->busy_queues) {
+        const unsigned priority = 31 - (unsigned)__builtin_clz(c->busy_queues);
         queue *q = &c->queues[priority];
+        const candidate family = q->waiting.items[q->done++];
         if (q->done == q->waiting.count) {
             q->done = q->waiting.count = 0;
-            continue;
+            c->busy_queues &= ~(1U << priority);
         }
-        const candidate family = q->waiting.items[q->done++];
         if (join(c, family))
             invite_neighbours(c, family);
-        priority = PRIORITIES;
     }
 }
 
@@ -263,9 +278,8 @@ static void place_fixed(coalescer *c)
     plan *p = c->plan;
     c->number++;
     c->fixed = true;
-    for (uint32_t i = 0; i < p->ranges.order.count; i++) {
-        const candidate family = {p->ranges.order.items[i],
-                                  c->shapes[p->ranges.order.items[i]].fixed};
+    for (uint32_t i = 0; i < p->specials.count; i++) {
+        const candidate family = {p->specials.items[i], c->shapes[p->specials.items[i]].fixed};
         if (family.place == WS_NO_PLACE)
             continue;
         if (place_family(c, family)) {
@@ -295,6 +309,7 @@ static void form_group(coalescer *c, ws_value head)
     group formed = {.first = p->members.count, .birth = UINT32_MAX};
     c->low = c->high = seed.place;
     c->number++;
+    c->drafted = formed.first;
     c->widest = 0;
     c->alignment = 1;
     c->residue = 0;
@@ -306,8 +321,10 @@ static void form_group(coalescer *c, ws_value head)
     formed.bytes = (uint16_t)(c->high - c->low);
     formed.alignment = (uint8_t)c->alignment;
     formed.residue = (uint8_t)(((unsigned)c->low + c->residue) % c->alignment);
-    for (member *m = &p->members.items[formed.first]; m != WS_LIST_END(p->members); m++) {
-        timeline_mark(&c->drafts[file], m->value, (unsigned)m->offset, false);
+    for (uint32_t i = formed.first; i < p->members.count; i++) {
+        member *m = &p->members.items[i];
+        if (i < c->drafted)
+            timeline_mark(&c->drafts[file], m->value, (unsigned)m->offset, false);
         m->offset = (int16_t)(m->offset - c->low);
         formed.birth = WS_MIN(formed.birth, p->ranges.ranges.items[m->value].start);
     }
@@ -319,7 +336,7 @@ void coalesce(plan *p)
     coalescer c = {.plan = p, .shapes = p->allocation->shapes, .arena = p->allocation->arena};
     for (unsigned file = 0; file < WS_FILE_COUNT; file++)
         c.drafts[file] =
-            timeline_make(p->allocation, &p->ranges, (ws_file)file,
+            timeline_make(c.arena, p->slices, p->ranges.ticks[file],
                           2 * (unsigned)draft_middle(p, (ws_file)file), p->column_bytes[file]);
     c.clans = WS_NEW_ARRAY(c.arena, clan_node, p->allocation->liveness->value_count);
     build_graph(&c);

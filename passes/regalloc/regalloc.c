@@ -16,28 +16,43 @@ static const ws_option options[] = {
     WS_OPTION_END,
 };
 
-static void start_plan(plan *p, ws_allocation *allocation, ws_live_ranges ranges, bool overlaps)
+/* Finds what every plan for the program starts from. */
+static plan survey(ws_allocation *allocation)
 {
-    *p = (plan){
+    plan p = {
         .allocation = allocation,
-        .ranges = ranges,
-        .overlaps = overlaps,
+        .ranges = ws_find_live_ranges(allocation),
         .column_bytes = {4, 4, 4},
-        .nodes = WS_NEW_ARRAY(allocation->arena, node, allocation->liveness->value_count),
+        .widest = {4, 4, 4},
     };
-    for (uint32_t i = 0; i < p->ranges.order.count; i++) {
-        const ws_value value = p->ranges.order.items[i];
+    p.slices = slice_lives(allocation, &p.ranges);
+    for (uint32_t i = 0; i < p.ranges.order.count; i++) {
+        const ws_value value = p.ranges.order.items[i];
         const ws_shape *shape = &allocation->shapes[value];
+        if (shape->bytes == 4 && shape->fixed == WS_NO_PLACE &&
+            allocation->liveness->types[value].reg_class != WS_CLASS_MASK)
+            continue;
+        p.widest[shape->file] = WS_MAX(p.widest[shape->file], shape->written);
+        p.column_bytes[shape->file] = WS_MIN(p.column_bytes[shape->file], WS_MIN(shape->bytes, shape->alignment));
+        WS_PUSH(allocation->arena, p.specials, value);
+    }
+    return p;
+}
+
+static void start_plan(plan *p)
+{
+    ws_allocation *allocation = p->allocation;
+    const uint32_t count = allocation->liveness->value_count;
+    p->nodes = WS_NEW_ARRAY(allocation->arena, node, count);
+    for (ws_value value = 0; value < count; value++) {
         p->nodes[value].head = value;
         allocation->wishes[value] = (ws_wish){WS_NO_PLACE, false};
-        p->widest[shape->file] = WS_MAX(p->widest[shape->file], shape->written);
-        p->column_bytes[shape->file] = WS_MIN(p->column_bytes[shape->file], shape->bytes);
     }
     for (unsigned file = 0; file < WS_FILE_COUNT; file++) {
         const unsigned places =
             file == WS_FILE_SCALAR ? WS_SCALAR_PLACES : allocation->limits[file];
-        p->taken[file] =
-            timeline_make(allocation, &p->ranges, (ws_file)file, places, p->column_bytes[file]);
+        p->taken[file] = timeline_make(allocation->arena, p->slices, p->ranges.ticks[file], places,
+                                       p->column_bytes[file]);
     }
     allocation->wishes_hold = true;
 }
@@ -61,8 +76,8 @@ static bool saves_exec(const ws_instr *instr)
 static void hand_out_vcc(plan *p, ws_isa_kind defined_by)
 {
     const ws_allocation *allocation = p->allocation;
-    for (uint32_t i = p->ranges.order.count; i-- > 0;) {
-        const ws_value value = p->ranges.order.items[i];
+    for (uint32_t i = p->specials.count; i-- > 0;) {
+        const ws_value value = p->specials.items[i];
         if (allocation->liveness->types[value].reg_class != WS_CLASS_MASK ||
             p->nodes[value].grouped)
             continue;
@@ -139,8 +154,8 @@ static void place_groups(plan *p)
 /* A wide value needs a place before the narrow ones break the free registers up. */
 static void group_wide_values(plan *p)
 {
-    for (uint32_t i = 0; i < p->ranges.order.count; i++) {
-        const ws_value value = p->ranges.order.items[i];
+    for (uint32_t i = 0; i < p->specials.count; i++) {
+        const ws_value value = p->specials.items[i];
         const ws_shape *shape = &p->allocation->shapes[value];
         if (p->nodes[value].grouped || shape->bytes <= 4)
             continue;
@@ -180,10 +195,10 @@ static void place_the_rest(plan *p)
     }
 }
 
-static void make_plan(ws_allocation *allocation, ws_live_ranges ranges, bool overlaps)
+static void make_plan(plan p, bool overlaps)
 {
-    plan p;
-    start_plan(&p, allocation, ranges, overlaps);
+    p.overlaps = overlaps;
+    start_plan(&p);
     coalesce(&p);
     hand_out_vcc(&p, WS_KIND_VALU);
     hand_out_vcc(&p, WS_KIND_SALU);
@@ -196,11 +211,11 @@ static ws_status run(ws_context *context, ws_program *program)
 {
     ws_allocation *allocation = ws_allocation_begin(program, ws_scratch(context));
     if (ws_option_bool(context, OPTION_PLAN)) {
-        const ws_live_ranges ranges = ws_find_live_ranges(allocation);
-        make_plan(allocation, ranges, true);
+        const plan blank = survey(allocation);
+        make_plan(blank, true);
         /* When values have to move, each needs a place of its own. */
         if (!allocation->wishes_hold)
-            make_plan(allocation, ranges, false);
+            make_plan(blank, false);
     }
     ws_statistic(context, "short-plans", !allocation->wishes_hold);
     return ws_allocation_finish(context, allocation);

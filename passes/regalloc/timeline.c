@@ -1,90 +1,64 @@
-/* A bit per column and tick. The columns of 64 ticks lie side by side, so looking for a free
- * register is a scan of one row, which for most values is the only row that they touch. */
 #include "timeline.h"
 
-timeline timeline_make(const ws_allocation *allocation, const ws_live_ranges *ranges, ws_file file,
-                       unsigned places, unsigned column_bytes)
+typedef WS_LIST(slice) slice_list;
+
+timeline timeline_make(ws_arena *arena, const slice *slices, uint32_t ticks, unsigned places,
+                       unsigned column_bytes)
 {
     const unsigned columns = places / column_bytes;
-    const size_t words = (size_t)ws_divide_up(ranges->ticks[file], 64) * columns;
     return (timeline){
-        .shapes = allocation->shapes,
-        .ranges = ranges,
-        .rows = WS_NEW_ARRAY(allocation->arena, uint64_t, words),
+        .slices = slices,
+        .rows = WS_NEW_ARRAY(arena, uint64_t, (size_t)ws_divide_up(ticks, 64) * columns),
         .columns = columns,
         .column_shift = (unsigned)__builtin_ctz(column_bytes),
     };
 }
 
-static uint64_t *word_at(const timeline *line, uint32_t tick, unsigned place)
-{
-    return &line->rows[(size_t)(tick / 64) * line->columns + (place >> line->column_shift)];
-}
-
 /* The ticks from `tick` to `end` that lie in the row of `tick`. */
-static uint64_t row_mask(uint32_t tick, uint32_t end)
+static inline slice cut(uint32_t tick, uint32_t end, unsigned bytes)
 {
-    return ws_low_bits(end - tick) << (tick % 64);
+    return (slice){ws_low_bits(end - tick) << (tick % 64), tick / 64, bytes, 0};
 }
 
-static inline bool is_free(const timeline *line, unsigned place, unsigned bytes, uint32_t start,
-                           uint32_t end)
+/* Adds to the slices that end with number `last`, and returns their new end. */
+static inline uint32_t append(ws_arena *arena, slice_list *slices, uint32_t last, slice more)
 {
-    const unsigned columns = bytes >> line->column_shift;
-    const uint64_t *words = word_at(line, start, place);
-    for (uint32_t tick = start; tick < end; tick = (tick | 63) + 1, words += line->columns) {
-        const uint64_t mask = row_mask(tick, end);
-        for (unsigned i = 0; i < columns; i++) {
-            if (words[i] & mask)
-                return false;
-        }
+    slice *old = &slices->items[last];
+    if (old->row == more.row && old->bytes == more.bytes) {
+        old->ticks |= more.ticks;
+        return last;
     }
-    return true;
+    old->next = slices->count;
+    WS_PUSH(arena, *slices, more);
+    return slices->count - 1;
 }
 
-static inline void mark(timeline *line, unsigned place, unsigned bytes, uint32_t start,
-                        uint32_t end, bool taken)
+static void slice_life(const ws_allocation *allocation, const ws_live_ranges *ranges,
+                       slice_list *slices, ws_value value)
 {
-    const unsigned columns = bytes >> line->column_shift;
-    uint64_t *words = word_at(line, start, place);
-    for (uint32_t tick = start; tick < end; tick = (tick | 63) + 1, words += line->columns) {
-        const uint64_t mask = row_mask(tick, end), bits = taken ? mask : 0;
-        for (unsigned i = 0; i < columns; i++)
-            words[i] = (words[i] & ~mask) | bits;
+    const ws_shape *shape = &allocation->shapes[value];
+    uint32_t last = value;
+    WS_EACH_LIVE_RANGE(ranges, value, range) {
+        for (uint32_t tick = range->start; tick < range->end; tick = (tick | 63) + 1)
+            last = append(allocation->arena, slices, last, cut(tick, range->end, shape->bytes));
     }
-}
-
-bool timeline_fits(const timeline *line, ws_value value, unsigned place)
-{
-    const ws_shape *shape = &line->shapes[value];
-    WS_EACH_LIVE_RANGE(line->ranges, value, range) {
-        if (!is_free(line, place, shape->bytes, range->start, range->end))
-            return false;
-    }
-    const uint32_t birth = line->ranges->ranges.items[value].start;
-    return shape->written == shape->bytes || is_free(line, place, shape->written, birth, birth + 1);
-}
-
-void timeline_mark(timeline *line, ws_value value, unsigned place, bool taken)
-{
-    const ws_shape *shape = &line->shapes[value];
-    WS_EACH_LIVE_RANGE(line->ranges, value, range) {
-        mark(line, place, shape->bytes, range->start, range->end, taken);
-    }
-    const uint32_t birth = line->ranges->ranges.items[value].start;
+    const uint32_t birth = ranges->ranges.items[value].start;
     if (shape->written > shape->bytes)
-        mark(line, place, shape->written, birth, birth + 1, taken);
+        append(allocation->arena, slices, last, cut(birth, birth + 1, shape->written));
 }
 
-int timeline_search(const timeline *line, ws_value value, int from, int step, int last)
+const slice *slice_lives(const ws_allocation *allocation, const ws_live_ranges *ranges)
 {
-    const ws_live_range *first = &line->ranges->ranges.items[value];
-    const uint64_t *row = word_at(line, first->start, 0);
-    const uint64_t mask = row_mask(first->start, first->end);
-    for (int place = from; place <= last; place += step) {
-        if (!(row[place >> line->column_shift] & mask) &&
-            timeline_fits(line, value, (unsigned)place))
-            return place;
+    const uint32_t count = allocation->liveness->value_count;
+    const uint32_t capacity = count + ranges->order.count / 2;
+    slice_list slices = {WS_NEW_ARRAY(allocation->arena, slice, capacity), count, capacity};
+    for (uint32_t i = 0; i < ranges->order.count; i++) {
+        const ws_value value = ranges->order.items[i];
+        const ws_shape *shape = &allocation->shapes[value];
+        const ws_live_range *first = &ranges->ranges.items[value];
+        slices.items[value] = cut(first->start, first->end, shape->bytes);
+        if (first->next || first->end > (first->start | 63) + 1 || shape->written > shape->bytes)
+            slice_life(allocation, ranges, &slices, value);
     }
-    return -1;
+    return slices.items;
 }

@@ -8,7 +8,7 @@ typedef struct finder {
     ws_affinities found;
 } finder;
 
-static void note(finder *f, const ws_block *where, ws_affinity_kind kind, const ws_operand *source,
+static inline void note(finder *f, const ws_block *where, ws_affinity_kind kind, const ws_operand *source,
                  const ws_operand *result, int offset)
 {
     const ws_shape *shapes = f->allocation->shapes;
@@ -18,6 +18,14 @@ static void note(finder *f, const ws_block *where, ws_affinity_kind kind, const 
     const uint8_t depth = WS_MIN(ws_loop_depth(f->loops, where), UINT8_MAX);
     WS_PUSH(f->allocation->arena, f->found,
             (ws_affinity){source->value, result->value, (int16_t)offset, depth, kind});
+}
+
+static void note_tie(finder *f, const ws_instr *instr)
+{
+    WS_EACH_SRC(instr, src) {
+        if (src->tied)
+            note(f, instr->block, WS_AFFINITY_TIE, src, instr->defs, 0);
+    }
 }
 
 static void visit(finder *f, const ws_instr *instr)
@@ -34,6 +42,8 @@ static void visit(finder *f, const ws_instr *instr)
     case WS_OP_COPY:
         for (unsigned i = 0; i < instr->def_count; i++)
             note(f, block, WS_AFFINITY_COPY, &instr->srcs[i], &instr->defs[i], 0);
+        /* A tied source always has its own copy, just before. */
+        note_tie(f, instr->next);
         break;
     case WS_OP_PACK:
         WS_EACH_SRC(instr, src) {
@@ -48,10 +58,7 @@ static void visit(finder *f, const ws_instr *instr)
         }
         break;
     default:
-        WS_EACH_SRC(instr, src) {
-            if (src->tied)
-                note(f, block, WS_AFFINITY_TIE, src, instr->defs, 0);
-        }
+        break;
     }
 }
 
@@ -60,7 +67,8 @@ ws_affinities ws_find_affinities(const ws_allocation *allocation)
     finder f = {.allocation = allocation, .loops = ws_get_loops(allocation->program)};
     WS_EACH_BLOCK(allocation->program, block) {
         WS_EACH_INSTR(block, instr) {
-            visit(&f, instr);
+            if (!ws_op_is_machine(instr->op))
+                visit(&f, instr);
         }
     }
     return f.found;

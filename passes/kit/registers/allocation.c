@@ -43,12 +43,21 @@ static const ws_instr *isolate_sources(ws_program *program, ws_instr *instr)
     return copy;
 }
 
-static void collect_fixed(ws_arena *arena, operand_list *fixed, const ws_instr *instr)
+static inline void collect_fixed(ws_arena *arena, operand_list *fixed, const ws_instr *instr)
 {
     WS_EACH_DEF(instr, def) {
         if (def->fixed && ws_needs_register(*def))
             WS_PUSH(arena, *fixed, def);
     }
+}
+
+static inline bool has_constrained_source(const ws_instr *instr)
+{
+    WS_EACH_SRC(instr, src) {
+        if (src->tied || src->fixed)
+            return true;
+    }
+    return false;
 }
 
 /* Returns the fixed results. */
@@ -58,7 +67,7 @@ static operand_list isolate_constraints(ws_program *program, ws_arena *arena)
     const uint32_t values_before = program->value_count;
     WS_EACH_BLOCK(program, block) {
         WS_EACH_INSTR(block, instr) {
-            const ws_instr *copy = isolate_sources(program, instr);
+            const ws_instr *copy = has_constrained_source(instr) ? isolate_sources(program, instr) : NULL;
             if (copy)
                 collect_fixed(arena, &fixed, copy);
             collect_fixed(arena, &fixed, instr);
@@ -71,12 +80,12 @@ static operand_list isolate_constraints(ws_program *program, ws_arena *arena)
 
 static ws_shape whole_registers(ws_type type)
 {
+    static const ws_file files[] = {
+        [WS_CLASS_VECTOR] = WS_FILE_VECTOR, [WS_CLASS_WAVE_VECTOR] = WS_FILE_WAVE_VECTOR};
+    static const uint8_t alignments[WS_FILE_COUNT][4] = {{4, 4, 8, 16}, {4, 4, 4, 4}, {4, 4, 4, 4}};
     const unsigned dwords = ws_divide_up(type.bits, 32);
-    const ws_file file = ws_file_of(type);
-    unsigned alignment = 1;
-    if (file == WS_FILE_SCALAR && dwords > 1)
-        alignment = dwords == 2 ? 2 : 4;
-    return (ws_shape){4 * dwords, 4 * dwords, WS_NO_PLACE, 4 * alignment, file};
+    const ws_file file = files[type.reg_class];
+    return (ws_shape){4 * dwords, 4 * dwords, WS_NO_PLACE, alignments[file][WS_MIN(dwords, 3)], file};
 }
 
 static bool has_constraints(const ws_instr *instr, const ws_operand *operand)
@@ -158,13 +167,15 @@ ws_allocation *ws_allocation_begin(ws_program *program, ws_arena *arena)
         .shapes = shapes,
         .wishes = WS_NEW_ARRAY(arena, ws_wish, program->value_count),
     };
+    const ws_type *types = allocation->liveness->types;
+    bool has_narrow_values = false;
     for (ws_value value = 0; value < program->value_count; value++) {
-        shapes[value] = whole_registers(allocation->liveness->types[value]);
+        shapes[value] = whole_registers(types[value]);
         allocation->wishes[value].place = WS_NO_PLACE;
+        has_narrow_values |= ws_is_narrow(types[value]);
     }
     /* A chip without v_perm needs three instructions to write a part. */
-    if (ws_op_exists(program->target, WS_OP_V_PERM_B32) &&
-        ws_has_narrow_values(allocation->liveness))
+    if (has_narrow_values && ws_op_exists(program->target, WS_OP_V_PERM_B32))
         shape_parts(program, shapes);
     set_limits(allocation, fix_places(allocation, shapes, fixed));
     return allocation;

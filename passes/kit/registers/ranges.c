@@ -4,13 +4,14 @@
 
 typedef struct finder {
     const ws_allocation *allocation;
+    const ws_shape *shapes;
     ws_live_ranges result; /* its ticks are the clocks */
     uint32_t *latest;      /* by value: its range so far */
 } finder;
 
 static uint32_t now(const finder *f, ws_value value)
 {
-    return f->result.ticks[f->allocation->shapes[value].file];
+    return f->result.ticks[f->shapes[value].file];
 }
 
 static ws_live_range *latest_range(const finder *f, ws_value value)
@@ -32,42 +33,52 @@ static void resume(finder *f, ws_value value)
     WS_PUSH(f->allocation->arena, f->result.ranges, (ws_live_range){tick, tick, 0});
 }
 
-/* Returns the files in which the instruction defines something, as bits. */
-static unsigned define(finder *f, const ws_instr *instr)
+/* Returns the file, as a bit. */
+static inline unsigned define_value(finder *f, ws_value value)
 {
-    unsigned files = 0;
-    WS_EACH_DEF(instr, def) {
-        if (!ws_needs_register(*def))
-            continue;
-        const uint32_t tick = now(f, def->value);
-        f->result.ranges.items[def->value] = (ws_live_range){tick, tick + 1, 0};
-        f->latest[def->value] = def->value;
-        f->result.order.items[f->result.order.count++] = def->value;
-        files |= 1U << f->allocation->shapes[def->value].file;
-    }
-    return files;
+    const ws_file file = f->shapes[value].file;
+    const uint32_t tick = f->result.ticks[file];
+    f->result.ranges.items[value] = (ws_live_range){tick, tick + 1, 0};
+    f->latest[value] = value;
+    f->result.order.items[f->result.order.count++] = value;
+    return 1U << file;
 }
 
-static void tick(finder *f, unsigned files)
+static inline void tick(finder *f, unsigned files)
 {
     for (unsigned file = 0; file < WS_FILE_COUNT; file++)
         f->result.ticks[file] += (files >> file) & 1;
 }
 
-static void use(finder *f, const ws_instr *instr)
+/* In these files the sources must outlast the results' birth. */
+static void outlast(finder *f, const ws_instr *instr, unsigned files)
 {
-    unsigned clobbered = 0;
-    WS_EACH_DEF(instr, def) {
-        if (def->early_clobber && ws_needs_register(*def))
-            clobbered |= 1U << f->allocation->shapes[def->value].file;
-    }
     WS_EACH_SRC(instr, src) {
-        if (!ws_needs_register(*src))
-            continue;
-        const ws_file file = f->allocation->shapes[src->value].file;
-        const bool outlasts = ((clobbered >> file) & 1) && !src->tied;
-        latest_range(f, src->value)->end = f->result.ticks[file] + outlasts;
+        if (ws_needs_register(*src) && !src->tied && (files >> f->shapes[src->value].file & 1))
+            latest_range(f, src->value)->end = now(f, src->value) + 1;
     }
+}
+
+static inline void walk_instr(finder *f, const ws_instr *instr)
+{
+    WS_EACH_SRC(instr, src) {
+        /* What needs no register stretches range 0, which is nobody's. */
+        const ws_value value = src->value * ws_is_value(*src);
+        latest_range(f, value)->end = now(f, value);
+    }
+
+    unsigned files = 0, clobbered = 0;
+    WS_EACH_DEF(instr, def) {
+        if (!ws_needs_register(*def))
+            continue;
+        const unsigned file = define_value(f, def->value);
+        files |= file;
+        if (def->early_clobber)
+            clobbered |= file;
+    }
+    if (clobbered)
+        outlast(f, instr, clobbered);
+    tick(f, files);
 }
 
 static void walk_block(finder *f, const ws_block *block)
@@ -81,13 +92,11 @@ static void walk_block(finder *f, const ws_block *block)
     unsigned phi_files = 0;
     const ws_instr *instr = block->first;
     for (; instr && ws_is_phi(instr); instr = instr->next)
-        phi_files |= define(f, instr);
+        phi_files |= ws_needs_register(instr->defs[0]) ? define_value(f, instr->defs[0].value) : 0;
     tick(f, phi_files);
 
-    for (; instr; instr = instr->next) {
-        use(f, instr);
-        tick(f, define(f, instr));
-    }
+    for (; instr; instr = instr->next)
+        walk_instr(f, instr);
     WS_EACH_VALUE(sets->out, value)
     {
         latest_range(f, *value)->end = now(f, *value);
@@ -100,6 +109,7 @@ ws_live_ranges ws_find_live_ranges(const ws_allocation *allocation)
     const uint32_t capacity = count + count / 2;
     finder f = {
         .allocation = allocation,
+        .shapes = allocation->shapes,
         .result.ranges = {WS_NEW_ARRAY(allocation->arena, ws_live_range, capacity), count,
                           capacity},
         .result.order = {WS_NEW_ARRAY(allocation->arena, ws_value, count), 0, count},
