@@ -58,8 +58,7 @@ static ws_instr *legalize(ws_folder *f, ws_replacements *replacements, ws_instr 
 {
     ws_instr *const prev = instr->prev, *const next = instr->next;
     ws_block *const block = instr->block;
-    if (replacements->capacity)
-        ws_resolve_sources(replacements, instr);
+    ws_resolve_sources(replacements, instr);
     if (is_surely_legal(instr))
         return next;
     f->at = ws_before(f->at.program, instr);

@@ -48,7 +48,7 @@ static void read_blocks(reader *r, frame *fr, uint32_t from, uint32_t to);
 static void go_to_block(reader *r, block *b)
 {
     r->block = b;
-    r->scope = b->tree;
+    r->scope = r->activation->scope = b->tree;
 }
 
 static ws_block *start_ir_block(reader *r)
@@ -371,6 +371,8 @@ static bool inline_function(reader *r, function *fn, entity **arguments, const w
     nest(r);
     fn->active = true;
     r->call = ++r->call_count;
+    activation *caller = r->activation;
+    r->activation = WS_NEW(r->arena, activation);
     go_to_block(r, fn->blocks.items[0]);
     for (uint32_t i = 0; i < fn->parameters.count; i++) {
         fetch(r, fn->parameters.items[i]);
@@ -383,6 +385,8 @@ static bool inline_function(reader *r, function *fn, entity **arguments, const w
     read_blocks(r, &fr, fn->first_position, fn->blocks.count);
 
     fn->active = false;
+    r->activation->has_returned = true;
+    r->activation = caller;
     r->nesting--;
     return arrive(r, &fr, &fr.exit, result);
 }
@@ -488,13 +492,16 @@ static void read_loop(reader *r, frame *fr, block *header, const ws_operand *ini
 
     loop *outer = fr->loop;
     loop inner = {header->loop_end, ir_header->index, .latch.part_count = count};
+    const uint32_t outer_serial = r->loop;
     nest(r);
     header->loop = fr->loop = &inner;
+    r->loop = ++r->loop_count;
     read_block(r, fr, header, phi_parts);
     read_blocks(r, fr, header->position + 1, inner.end);
     close_loop(r, fr, header, ir_header, phi_parts);
     header->loop = NULL;
     fr->loop = outer;
+    r->loop = outer_serial;
     r->nesting--;
 }
 

@@ -1,7 +1,7 @@
 /* The values of the variables that do not live in memory.
  *
- * Most are temporaries that only one IR block uses. So a variable holds the parts that its latest
- * block has seen, and only when a second block needs it does it get SSA variables. */
+ * Most are written in one block, and read only where that dominates. So a variable holds the parts
+ * that it was last seen to have, and gets SSA variables only once those will not do. */
 #include "memory.h"
 
 #include <string.h>
@@ -15,6 +15,8 @@ void declare_values(reader *r, variable *v)
     part_count(r, v->type);
     v->root->home = HOME_VALUES;
     v->declared_in = r->f->at.block;
+    v->held.block = NULL;
+    v->is_in_ssa = false;
 }
 
 static void write_to_ssa(reader *r, const variable *v, const ws_block *in, uint32_t first,
@@ -40,24 +42,31 @@ static void move_to_ssa(reader *r, variable *v)
     }
 
     /* Keeps a local's value from being looked for before its function, or around a loop. */
-    if (v->declared_in != r->program->first && v->declared_in != v->holder)
+    if (v->declared_in != r->program->first && v->declared_in != v->held.block)
         write_to_ssa(r, v, v->declared_in, 0, count, undefined_parts(r, v->type));
-    if (v->holder)
-        write_to_ssa(r, v, v->holder, 0, count, v->held);
+    if (v->held.block)
+        write_to_ssa(r, v, v->held.block, 0, count, v->held.parts);
 }
 
 static void hold(reader *r, variable *v, const ws_operand *parts)
 {
-    v->held = parts;
-    v->holder = r->f->at.block;
+    v->held = (holding){parts, r->f->at.block, r->activation, r->scope, r->loop_count};
 }
 
-/* Whether `held` has all parts as they are at the cursor. */
-static bool is_held_here(reader *r, variable *v)
+/* Every way from there to the cursor has been read, unless a loop has been entered since. */
+static bool still_holds(const reader *r, const holding *held)
 {
-    if (!v->holder && !v->is_in_ssa && v->declared_in == r->f->at.block)
+    return held->block == r->f->at.block ||
+           (!held->activation->has_returned && encloses(held->scope, held->activation->scope) &&
+            r->loop <= held->loop_count);
+}
+
+/* Whether the held parts are those at the cursor. */
+static inline bool is_held_here(reader *r, variable *v)
+{
+    if (!v->held.block && !v->is_in_ssa && v->declared_in == r->f->at.block)
         hold(r, v, undefined_parts(r, v->type));
-    return v->holder == r->f->at.block;
+    return v->held.block && still_holds(r, &v->held);
 }
 
 static void read_from_ssa(reader *r, variable *v, uint32_t first, uint32_t count, ws_operand *parts)
@@ -73,7 +82,7 @@ static void read_from_ssa(reader *r, variable *v, uint32_t first, uint32_t count
 ws_operand current_value(reader *r, variable *v, uint32_t part)
 {
     if (is_held_here(r, v))
-        return v->held[part];
+        return v->held.parts[part];
     ws_operand value;
     read_from_ssa(r, v, part, 1, &value);
     return value;
@@ -82,7 +91,7 @@ ws_operand current_value(reader *r, variable *v, uint32_t part)
 const ws_operand *current_values(reader *r, variable *v, uint32_t first, uint32_t count)
 {
     if (is_held_here(r, v))
-        return v->held + first;
+        return v->held.parts + first;
     ws_operand *parts = new_parts(r, count);
     read_from_ssa(r, v, first, count, parts);
     if (count == v->type->part_count)
@@ -96,18 +105,18 @@ static void set_piece(reader *r, variable *v, uint32_t first, uint32_t count,
     const uint32_t all = v->type->part_count;
     if (all > MOST_COPIED_PARTS || !is_held_here(r, v)) {
         move_to_ssa(r, v);
-        v->holder = NULL;
+        v->held.block = NULL;
         return;
     }
     ws_operand *changed = new_parts(r, all);
     for (uint32_t i = 0; i < all; i++)
-        changed[i] = i - first < count ? parts[i - first] : v->held[i];
-    v->held = changed;
+        changed[i] = i - first < count ? parts[i - first] : v->held.parts[i];
+    hold(r, v, changed);
 }
 
 void set_values(reader *r, variable *v, uint32_t first, uint32_t count, const ws_operand *parts)
 {
-    if (v->holder && v->holder != r->f->at.block)
+    if (v->held.block && v->held.block != r->f->at.block)
         move_to_ssa(r, v);
     if (count == v->type->part_count)
         hold(r, v, parts);

@@ -17,6 +17,15 @@ typedef enum WS_SMALL_ENUM home {
     HOME_UNSUPPORTED,
 } home;
 
+/* A variable's parts as they were last written or read whole, and where that was. */
+typedef struct holding {
+    const ws_operand *parts;
+    const ws_block *block; /* NULL if nothing is held */
+    const activation *activation;
+    subtree scope;
+    uint32_t loop_count;
+} holding;
+
 typedef struct variable {
     entity *entity;
     uint32_t origin;
@@ -27,8 +36,8 @@ typedef struct variable {
     struct pointer *root; /* points to all of it */
 
     /* For HOME_VALUES; see locals.c. */
-    const ws_block *declared_in, *holder;
-    const ws_operand *held; /* its parts at the end of `holder`, unless that is NULL */
+    const ws_block *declared_in;
+    holding held;
     ws_ssa_variable first_value;
     bool is_in_ssa;
 

@@ -192,6 +192,8 @@ static bool read_program(ws_context *context, ws_unit *unit, ws_bytes bytes)
         .f = &folder,
         .ssa = ws_ssa_new(program, arena, WS_LANE_EDGES),
         .escape = &escape,
+        .scope.size = 1,
+        .activation = &(activation){.scope.size = 1},
     };
     if (setjmp(escape))
         return false;

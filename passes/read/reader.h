@@ -27,6 +27,12 @@ typedef struct instruction {
     SpvOp opcode;
 } instruction;
 
+/* One inlined call, or the module's outside. */
+typedef struct activation {
+    bool has_returned;
+    subtree scope; /* of the block that it has got to */
+} activation;
+
 typedef struct reader {
     ws_context *context;
     ws_arena *arena;
@@ -64,6 +70,8 @@ typedef struct reader {
     struct destination *end; /* of the program */
     struct block *block;
     subtree scope; /* of that block */
+    activation *activation;
+    uint32_t loop, loop_count; /* serial numbers: of the innermost open loop, and of the latest */
 } reader;
 
 /* read.c */

@@ -160,8 +160,25 @@ static void settle_output(reader *r, variable *v)
     initialize(r, v);
 }
 
+/* A function's variable serves each of its calls in turn, unless it is in memory. */
+static bool declare_again(reader *r)
+{
+    const entity *earlier = known_entity(r, word(r, 2));
+    if (!earlier || earlier->kind != ENTITY_VALUE || earlier->call == 0 ||
+        earlier->type->kind != TYPE_POINTER || r->in.count > 4)
+        return false;
+    variable *v = earlier->pointer->variable;
+    if (!v || v->origin != r->in.offset || v->root->home != HOME_VALUES)
+        return false;
+    define_result(r)->pointer = v->root;
+    declare_values(r, v);
+    return true;
+}
+
 void read_variable(reader *r)
 {
+    if (declare_again(r))
+        return;
     const type *t = type_at(r, 1);
     require(r, t->kind == TYPE_POINTER && t->element && t->storage == word(r, 3),
             "a variable's type must be a pointer of its storage class");

@@ -2,73 +2,63 @@
 
 #include <wavesmith/kit/values.h>
 
-static inline void count_sources(uint32_t *uses, const ws_instr *instr)
-{
-    const ws_operand *srcs = instr->srcs;
-    const uint32_t count = instr->src_count;
-    if (!has_few_sources(instr)) {
-        for (uint32_t i = 0; i < count; i++)
-            uses[entry_of(&srcs[i])]++;
-        return;
-    }
-    uses[entry_of(srcs)]++;
-    uses[entry_of(&srcs[count / 2])] += count > 1;
-    uses[entry_of(&srcs[count - 1])] += count > 2;
-}
-
 uint32_t *ws_count_uses(const ws_program *program, ws_arena *arena)
 {
     uint32_t *uses = WS_NEW_ARRAY(arena, uint32_t, program->value_count);
     WS_EACH_BLOCK(program, block) {
         WS_EACH_INSTR(block, instr) {
-            count_sources(uses, instr);
+            WS_EACH_SRC(instr, src) {
+                uses[entry_of(src)]++;
+            }
         }
     }
     uses[0] = 0;
     return uses;
 }
 
-typedef struct marker {
-    const ws_program *program;
-    ws_arena *arena;
-    bool *needed; /* by value */
-    WS_LIST(const ws_instr *) unread;
-} marker;
+typedef enum WS_SMALL_ENUM verdict {
+    UNSEEN,
+    NEEDED,
+    SUSPECT, /* its instruction has been passed, and only a back edge can still want it */
+} verdict;
 
-static inline bool has_needed_result(const bool *needed, const ws_instr *instr)
+typedef WS_LIST(ws_instr *) instr_list;
+
+static inline bool has_needed_result(const verdict *verdicts, const ws_instr *instr)
 {
     WS_EACH_DEF(instr, def) {
-        if (def->kind == WS_OPERAND_VALUE && needed[def->value])
+        if (def->kind == WS_OPERAND_VALUE && verdicts[def->value] == NEEDED)
             return true;
     }
     return false;
 }
 
-static inline void mark_sources(bool *needed, const ws_instr *instr)
+static inline void mark_sources(verdict *verdicts, const ws_instr *instr)
 {
     const ws_operand *srcs = instr->srcs;
     const uint32_t count = instr->src_count;
     if (!has_few_sources(instr)) {
         for (uint32_t i = 0; i < count; i++)
-            needed[entry_of(&srcs[i])] = true;
+            verdicts[entry_of(&srcs[i])] = NEEDED;
         return;
     }
     const ws_value first = entry_of(srcs), middle = entry_of(&srcs[count / 2]),
                    last = entry_of(&srcs[count - 1]);
-    needed[first] = needed[middle] = needed[last] = true;
+    verdicts[first] = verdicts[middle] = verdicts[last] = NEEDED;
 }
 
 /* What comes round a back edge has been passed already, so its own sources are marked from here. */
-static void mark_around_loop(marker *marks, const ws_instr *phi)
+static void mark_phi_sources(const ws_program *program, ws_arena *arena, verdict *verdicts,
+                             instr_list *unread, ws_instr *phi)
 {
-    WS_PUSH(marks->arena, marks->unread, phi);
-    while (marks->unread.count > 0) {
-        const ws_instr *instr = WS_POP(marks->unread);
+    WS_PUSH(arena, *unread, phi);
+    while (unread->count > 0) {
+        const ws_instr *instr = WS_POP(*unread);
         WS_EACH_SRC(instr, src) {
-            if (!ws_is_value(*src) || marks->needed[src->value])
-                continue;
-            marks->needed[src->value] = true;
-            WS_PUSH(marks->arena, marks->unread, ws_definition(marks->program, *src));
+            const ws_value value = entry_of(src);
+            if (verdicts[value] == SUSPECT && value != 0)
+                WS_PUSH(arena, *unread, program->definitions[value]);
+            verdicts[value] = NEEDED;
         }
     }
 }
@@ -76,17 +66,19 @@ static void mark_around_loop(marker *marks, const ws_instr *phi)
 /* Going backward meets every use before its definition, but for those of phis. */
 uint32_t ws_remove_dead_code(ws_program *program, ws_arena *scratch)
 {
-    bool *const needed = WS_NEW_ARRAY(scratch, bool, program->value_count);
-    marker marks = {.program = program, .arena = scratch, .needed = needed};
-    WS_LIST(ws_instr *) suspects = {0};
+    verdict *const verdicts = WS_NEW_ARRAY(scratch, verdict, program->value_count);
+    instr_list suspects = {0}, unread = {0};
     WS_EACH_BLOCK_REVERSE(program, block) {
         for (ws_instr *instr = block->last; instr; instr = instr->prev) {
-            if (!has_needed_result(needed, instr) && !ws_has_effect(instr)) {
+            if (!has_needed_result(verdicts, instr) && !ws_has_effect(instr)) {
                 WS_PUSH(scratch, suspects, instr);
+                WS_EACH_DEF(instr, def) {
+                    verdicts[entry_of(def)] = SUSPECT;
+                }
             } else if (ws_is_phi(instr)) {
-                mark_around_loop(&marks, instr);
+                mark_phi_sources(program, scratch, verdicts, &unread, instr);
             } else {
-                mark_sources(needed, instr);
+                mark_sources(verdicts, instr);
             }
         }
     }
@@ -94,7 +86,7 @@ uint32_t ws_remove_dead_code(ws_program *program, ws_arena *scratch)
     uint32_t removed = 0;
     while (suspects.count > 0) {
         ws_instr *instr = WS_POP(suspects);
-        if (!has_needed_result(needed, instr)) {
+        if (!has_needed_result(verdicts, instr)) {
             ws_instr_remove(instr);
             removed++;
         }
@@ -137,7 +129,7 @@ static inline void resolve_sources(const ws_replacements *table, ws_instr *instr
 {
     const ws_operand *const by_value = table->by_value;
     const uint32_t capacity = table->capacity;
-    for (ws_operand *src = instr->srcs, *end = src + instr->src_count; src != end; src++) {
+    WS_EACH_SRC(instr, src) {
         if (src->kind == WS_OPERAND_VALUE && src->value < capacity &&
             by_value[src->value].kind != WS_OPERAND_ABSENT)
             resolve_source(table, src);
@@ -146,7 +138,8 @@ static inline void resolve_sources(const ws_replacements *table, ws_instr *instr
 
 void ws_resolve_sources(const ws_replacements *table, ws_instr *instr)
 {
-    resolve_sources(table, instr);
+    if (table->capacity > 0)
+        resolve_sources(table, instr);
 }
 
 void ws_resolve_program(const ws_replacements *table, ws_program *program)
