@@ -4,7 +4,8 @@
 #include <string.h>
 
 enum {
-    FIRST_CHUNK_BYTES = 8 << 10,
+    OWN_BYTES = 1000, /* of the arena with its first chunk; malloc() has a fast way up to here */
+    LEAST_CHUNK_BYTES = 16 << 10,
     LARGEST_USUAL_CHUNK_BYTES = 1 << 20,
     ZEROED_AHEAD_BYTES = 1 << 10, /* one call of memset() serves many small allocations */
 };
@@ -17,7 +18,7 @@ typedef struct chunk {
 
 static size_t bytes_used(const ws_arena *arena)
 {
-    return arena->newest ? (size_t)(arena->free - arena->newest->data) : 0;
+    return (size_t)(arena->free - arena->newest->data);
 }
 
 static void start_chunk(ws_arena *arena, chunk *next)
@@ -29,8 +30,9 @@ static void start_chunk(ws_arena *arena, chunk *next)
 
 static void add_chunk(ws_arena *arena, size_t least_bytes)
 {
-    size_t bytes = arena->newest ? 2 * arena->newest->bytes : FIRST_CHUNK_BYTES;
-    bytes = MAX(MIN(bytes, LARGEST_USUAL_CHUNK_BYTES), least_bytes);
+    const size_t usual_bytes =
+        CLAMP(2 * arena->newest->bytes, LEAST_CHUNK_BYTES, LARGEST_USUAL_CHUNK_BYTES);
+    const size_t bytes = MAX(usual_bytes, least_bytes);
 
     chunk *fresh = g_malloc(sizeof(chunk) + bytes);
     fresh->older = arena->newest;
@@ -39,27 +41,39 @@ static void add_chunk(ws_arena *arena, size_t least_bytes)
     start_chunk(arena, fresh);
 }
 
+static chunk *own_chunk(ws_arena *arena)
+{
+    return (chunk *)(arena + 1);
+}
+
 ws_arena *ws_arena_new(void)
 {
-    ws_arena *arena = g_new0(ws_arena, 1);
-    add_chunk(arena, 0);
+    ws_arena *arena = g_malloc(OWN_BYTES);
+    arena->used_before = 0;
+    *own_chunk(arena) = (chunk){NULL, OWN_BYTES - sizeof(ws_arena) - sizeof(chunk)};
+    start_chunk(arena, own_chunk(arena));
     return arena;
+}
+
+/* All but the arena's own and `kept`. */
+static void free_chunks(ws_arena *arena, const chunk *kept)
+{
+    for (chunk *at = arena->newest, *older = NULL; at != own_chunk(arena); at = older) {
+        older = at->older;
+        if (at != kept)
+            g_free(at);
+    }
 }
 
 void ws_arena_reset(ws_arena *arena)
 {
     arena->used_before += bytes_used(arena);
     chunk *largest = arena->newest;
-    for (chunk *at = largest->older, *older = NULL; at; at = older) {
-        older = at->older;
-        if (at->bytes > largest->bytes) {
-            g_free(largest);
-            largest = at;
-        } else {
-            g_free(at);
-        }
-    }
-    largest->older = NULL;
+    for (chunk *at = largest->older; at; at = at->older)
+        largest = at->bytes > largest->bytes ? at : largest;
+    free_chunks(arena, largest);
+    if (largest != own_chunk(arena))
+        largest->older = own_chunk(arena);
     start_chunk(arena, largest);
 }
 
@@ -72,15 +86,19 @@ void ws_arena_free(ws_arena *arena)
 {
     if (!arena)
         return;
-    ws_arena_reset(arena);
-    g_free(arena->newest);
+    free_chunks(arena, NULL);
     g_free(arena);
+}
+
+static void make_room(ws_arena *arena, size_t bytes)
+{
+    if (bytes > arena->newest->bytes - bytes_used(arena))
+        add_chunk(arena, bytes);
 }
 
 __attribute__((noinline)) void arena_zero_ahead(ws_arena *arena, size_t bytes)
 {
-    if (bytes > arena->newest->bytes - bytes_used(arena))
-        add_chunk(arena, bytes);
+    make_room(arena, bytes);
 
     const size_t room = arena->newest->bytes - bytes_used(arena);
     uint8_t *const end = arena->free + MIN(bytes + ZEROED_AHEAD_BYTES, room);
@@ -91,6 +109,18 @@ __attribute__((noinline)) void arena_zero_ahead(ws_arena *arena, size_t bytes)
     arena->zeroed_end = end;
 }
 
+void *ws_arena_take(ws_arena *arena, size_t bytes)
+{
+    const size_t taken = padded(bytes);
+    make_room(arena, taken);
+
+    void *memory = arena->free;
+    arena->free += taken;
+    arena->zeroed_end = MAX(arena->zeroed_end, arena->free);
+    ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
+    return memory;
+}
+
 void *ws_arena_alloc(ws_arena *arena, size_t bytes)
 {
     return bump(arena, bytes);
@@ -98,7 +128,7 @@ void *ws_arena_alloc(ws_arena *arena, size_t bytes)
 
 void *ws_arena_grow(ws_arena *arena, const void *old, size_t old_bytes, size_t bytes)
 {
-    void *memory = bump(arena, bytes);
+    void *memory = old_bytes == bytes ? ws_arena_take(arena, bytes) : bump(arena, bytes);
     return old_bytes ? memcpy(memory, old, old_bytes) : memory;
 }
 
@@ -112,5 +142,6 @@ void *ws_list_grow(ws_arena *arena, const void *items, uint32_t *capacity, size_
 {
     const size_t old_bytes = *capacity * item_bytes;
     *capacity = MAX(2 * *capacity, 4);
-    return ws_arena_grow(arena, items, old_bytes, *capacity * item_bytes);
+    void *grown = ws_arena_take(arena, *capacity * item_bytes);
+    return old_bytes ? memcpy(grown, items, old_bytes) : grown;
 }

@@ -28,9 +28,14 @@ struct ws_arena {
 /* Makes sure that the next `bytes` are there, and zero. */
 void arena_zero_ahead(ws_arena *arena, size_t bytes);
 
+static inline size_t padded(size_t bytes)
+{
+    return (bytes + GAP_BYTES + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+}
+
 static inline void *bump(ws_arena *arena, size_t bytes)
 {
-    const size_t taken = (bytes + GAP_BYTES + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+    const size_t taken = padded(bytes);
     if (G_UNLIKELY(taken > (size_t)(arena->zeroed_end - arena->free)))
         arena_zero_ahead(arena, taken);
 

@@ -65,6 +65,7 @@ struct ws_compiler {
     ws_compiler *finisher; /* owns the steps after a handover; may be NULL */
     /* Why the pipeline cannot compile a stage, or NULL. */
     const char *stage_refusals[STAGE_COUNT];
+    unsigned refused_stages; /* of ws_stage: those that have one */
 };
 
 /* activity.c */

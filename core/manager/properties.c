@@ -155,8 +155,10 @@ bool check_order(ws_compiler *compiler, GError **error)
     for (unsigned i = 0; i < STAGE_COUNT; i++) {
         const verdict found =
             check_walk(&(order_walk){compiler, compiler->begin, 1U << i, NULL}, why);
-        if (found == STAGE_UNSERVED)
+        if (found == STAGE_UNSERVED) {
             compiler->stage_refusals[i] = ws_arena_strdup(compiler->arena, why->str);
+            compiler->refused_stages |= 1U << i;
+        }
         if (found == OUT_OF_ORDER || (found == STAGE_UNSERVED && ++refused == STAGE_COUNT))
             return fail_at(error, WS_ERROR_USAGE, NULL, "%s", why->str);
     }

@@ -45,7 +45,7 @@ static bool call_pass(runner *run, ws_program *const *programs, uint32_t count)
     const ws_pass *pass = context->step->public.pass;
     const bool is_timed = context->report && context->report->wants_times;
     const uint64_t start = is_timed ? cpu_nanoseconds() : 0;
-    const uint64_t bytes_before = bytes_taken(context);
+    const uint64_t bytes_before = is_timed ? bytes_taken(context) : 0;
 
     enter(run, "pass", context->step->label);
     context->program = pass->run_unit ? NULL : programs[0];
@@ -173,13 +173,10 @@ static bool apply_pass(runner *run, ws_program *const *programs, uint32_t count)
 
 static bool serves_stages(const runner *run, const ws_program *program)
 {
-    for (unsigned i = 0; i < STAGE_COUNT; i++) {
-        const char *refusal = run->compiler->stage_refusals[i];
-        if (refusal && (program->stages >> i & 1))
-            return fail_at(run->error, WS_ERROR_INPUT, run->context.input,
-                           "the pipeline does not compile this stage: %s", refusal);
-    }
-    return true;
+    const unsigned refused = program->stages & run->compiler->refused_stages;
+    return !refused || fail_at(run->error, WS_ERROR_INPUT, run->context.input,
+                               "the pipeline does not compile this stage: %s",
+                               run->compiler->stage_refusals[__builtin_ctz(refused)]);
 }
 
 static bool run_step(runner *run)

@@ -10,9 +10,11 @@ msgpack_packer packer_onto(msgpack_sbuffer *out)
     return packer;
 }
 
-static void pack_string(msgpack_packer *packer, const char *text)
+/* With a packer of its own, the compiler sees which function writes, and inlines it. */
+__attribute__((flatten)) static void pack_string(const msgpack_packer *packer, const char *text)
 {
-    msgpack_pack_str_with_body(packer, text, strlen(text));
+    msgpack_packer own = packer_onto(packer->data);
+    msgpack_pack_str_with_body(&own, text, strlen(text));
 }
 
 void pack_number_entry(msgpack_packer *packer, const char *key, uint32_t value)

@@ -17,6 +17,8 @@ void ws_arena_reset(ws_arena *arena);
 
 /* Zeroed and aligned to 8 bytes; never NULL. */
 __attribute__((malloc, returns_nonnull)) void *ws_arena_alloc(ws_arena *arena, size_t bytes);
+/* The same, but not zeroed, so that what stays unused costs nothing. */
+__attribute__((malloc, returns_nonnull)) void *ws_arena_take(ws_arena *arena, size_t bytes);
 /* A new allocation of `bytes` that starts with a copy of `old_bytes` from `old`. */
 __attribute__((returns_nonnull)) void *ws_arena_grow(ws_arena *arena, const void *old,
                                                      size_t old_bytes, size_t bytes);
@@ -42,6 +44,12 @@ void *ws_list_grow(ws_arena *arena, const void *items, uint32_t *capacity, size_
             ((list).items = (__typeof__((list).items))ws_list_grow(                           \
                  arena, (list).items, &(list).capacity, sizeof(__typeof__(*(list).items))))), \
      (void)((list).items[(list).count++] = (__VA_ARGS__)))
+
+/* Gives an empty list room for so many items, which spares it growing step by step. */
+#define WS_RESERVE(arena, list, room)                     \
+    ((void)((list).capacity = (room)),                    \
+     (void)((list).items = (__typeof__((list).items))ws_arena_take( \
+                arena, (list).capacity * sizeof(__typeof__(*(list).items)))))
 
 /* Just past the last item. */
 #define WS_LIST_END(list) WS_END((list).items, (list).count)

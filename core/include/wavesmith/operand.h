@@ -75,13 +75,17 @@ static inline ws_type ws_type_of(ws_operand operand)
     return ws_type_make(operand.reg_class, operand.bits);
 }
 
-/* An operand with no number, register, modifier or constraint. */
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "Wavesmith needs a little-endian host"
+#endif
+
+/* An operand with no number, register, modifier or constraint. It is made as two words: given the
+ * fields one by one, GCC would carry all eleven apart through every function that passes it on. */
 static inline ws_operand ws_operand_make(ws_operand_kind kind, ws_type type)
 {
-    const ws_operand operand = {
-        {0}, type.bits, WS_REG_NONE, kind,  type.reg_class, 0, WS_SELECT_DWORD,
-        0,   false,     false,       false,
-    };
+    const uint64_t words[2] = {0, type.bits | (uint64_t)WS_REG_NONE << 16 | (uint64_t)kind << 32 | (uint64_t)type.reg_class << 40};
+    ws_operand operand;
+    __builtin_memcpy(&operand, words, sizeof(operand));
     return operand;
 }
 
@@ -123,7 +127,7 @@ static inline ws_operand ws_f32(float number)
 static inline ws_operand ws_value_operand(ws_value value, ws_type type)
 {
     ws_operand operand = ws_operand_make(WS_OPERAND_VALUE, type);
-    operand.value = value;
+    operand.constant = value; /* the whole word at once */
     return operand;
 }
 
