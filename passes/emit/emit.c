@@ -142,7 +142,7 @@ static ws_status run(ws_context *context, ws_program *program)
     emitter e = {
         .context = context,
         .program = program,
-        .words = WS_NEW_ARRAY(ws_scratch(context), uint32_t, most_words(program)),
+        .words = ws_arena_take(ws_scratch(context), most_words(program) * sizeof(uint32_t)),
         .block_starts = WS_NEW_ARRAY(ws_scratch(context), uint32_t, program->blocks.count),
     };
 
@@ -163,8 +163,10 @@ static ws_status run(ws_context *context, ws_program *program)
         if (resolve(&e, &e.fixups.items[i]) == WS_FAILED)
             return WS_FAILED;
     }
-    if (program->constant_data.size)
+    if (program->constant_data.size) {
+        e.words[e.count + data_words(program) - 1] = 0; /* which the data may not fill */
         memcpy(e.words + e.count, program->constant_data.data, program->constant_data.size);
+    }
     return write_file(&e, code_words);
 }
 

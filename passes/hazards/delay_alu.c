@@ -92,7 +92,8 @@ static inline bool may_stall(const delayer *d, const ws_instr *instr)
     uint32_t ready = 0;
 
     WS_EACH_SRC(instr, src) {
-        ready = WS_MAX(ready, src->bits > 32 ? UINT32_MAX : d->results[src->reg % WS_REG_COUNT].ready);
+        ready =
+            WS_MAX(ready, src->bits > 32 ? UINT32_MAX : d->results[src->reg % WS_REG_COUNT].ready);
     }
     return ready > d->clock;
 }

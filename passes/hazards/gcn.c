@@ -294,4 +294,5 @@ static void settle(repairer *r)
     cure_with_nops(r, (r->open.flags & IN_SMEM_RUN) != 0);
 }
 
-const hazard_rules gcn_rules = {.ignores = ignores, .cure = cure, .record = record, .catch_up = catch_up, .settle = settle};
+const hazard_rules gcn_rules = {
+    .ignores = ignores, .cure = cure, .record = record, .catch_up = catch_up, .settle = settle};

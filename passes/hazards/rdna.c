@@ -206,4 +206,5 @@ static void settle(repairer *r)
     outlast_traps(r);
 }
 
-const hazard_rules rdna_rules = {.ignores = ignores, .cure = cure, .record = record, .settle = settle};
+const hazard_rules rdna_rules = {
+    .ignores = ignores, .cure = cure, .record = record, .settle = settle};

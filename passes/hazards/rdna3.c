@@ -325,4 +325,9 @@ static void prepare(repairer *r)
         raise_export_priority(r->program);
 }
 
-const hazard_rules rdna3_rules = {.ignores = ignores, .cure = cure, .record = record, .catch_up = catch_up, .settle = settle, .prepare = prepare};
+const hazard_rules rdna3_rules = {.ignores = ignores,
+                                  .cure = cure,
+                                  .record = record,
+                                  .catch_up = catch_up,
+                                  .settle = settle,
+                                  .prepare = prepare};

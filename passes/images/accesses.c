@@ -157,8 +157,15 @@ static ws_status hand_out(lowering *l, ws_instr *access, unsigned channels)
     unsigned next = 0;
     for (unsigned i = 0; i < l->instr->def_count; i++) {
         const bool is_code = access->fields.tfe && i + 1 == l->instr->def_count;
-        if (is_code || ((channels >> i) & 1))
-            give(l, i, channel_of(l, access, next++));
+        if (!is_code && !((channels >> i) & 1))
+            continue;
+        const ws_operand channel = channel_of(l, access, next++);
+        ws_instr *maker = ws_definition(l->program, channel);
+        /* Where it can, a result keeps its value, and so its users need no change. */
+        if (maker->op == WS_OP_EXTRACT && ws_is_value(l->instr->defs[i]))
+            ws_set_def(l->program, maker, 0, l->instr->defs[i]);
+        else
+            give(l, i, channel);
     }
     return WS_CHANGED;
 }

@@ -203,9 +203,7 @@ static void set_generic_program_aside(selector *s)
     s->divergence.program = &s->generic;
     s->ranges = ws_ranges_new(&s->generic, ws_scratch(s->context));
     s->homes = WS_NEW_ARRAY(ws_scratch(s->context), ws_operand, program->value_count);
-
-    s->forms.capacity = program->value_count;
-    s->forms.items = WS_NEW_ARRAY(ws_scratch(s->context), forms, s->forms.capacity);
+    WS_RESERVE(ws_scratch(s->context), s->forms, program->value_count);
 
     copy_graph(program, &s->generic);
     program->definitions = NULL;

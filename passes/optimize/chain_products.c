@@ -14,7 +14,7 @@ enum {
 
 typedef struct chainer {
     ws_program *program;
-    const uint32_t *uses;
+    const uint32_t *uses; /* NULL until they are needed */
 } chainer;
 
 static bool is_loose(const ws_instr *instr)
@@ -77,15 +77,25 @@ static bool restart_chain(const chainer *c, ws_instr *sum, unsigned side)
     return true;
 }
 
+static bool may_be_link(const ws_program *program, ws_operand operand)
+{
+    const ws_instr *instr = ws_definition(program, operand);
+    return instr && (instr->op == WS_OP_FFMA || instr->op == WS_OP_FADD);
+}
+
 static ws_status run(ws_context *context, ws_program *program)
 {
-    const chainer c = {program, ws_count_uses(program, ws_scratch(context))};
+    chainer c = {program, NULL};
     uint32_t count = 0;
     WS_EACH_BLOCK(program, block) {
         WS_EACH_INSTR(block, instr) {
-            /* An addition of a product is a multiply-add already. */
             if (instr->op != WS_OP_FADD || !is_loose(instr) ||
-                is_product(own_definition(&c, instr, instr->srcs[0])) ||
+                (!may_be_link(program, instr->srcs[0]) && !may_be_link(program, instr->srcs[1])))
+                continue;
+            if (!c.uses)
+                c.uses = ws_count_uses(program, ws_scratch(context));
+            /* An addition of a product is a multiply-add already. */
+            if (is_product(own_definition(&c, instr, instr->srcs[0])) ||
                 is_product(own_definition(&c, instr, instr->srcs[1])))
                 continue;
             /* Two chains of halves can run side by side in packed instructions. */

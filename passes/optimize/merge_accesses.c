@@ -17,6 +17,7 @@ enum {
     MOST_GROUPS = 16,
     MOST_STORES = 64, /* in a group, each of which every later access is held against */
     MOST_RUN_BYTES = 64,
+    MOST_DESCRIPTOR_DEPTH = 3,
     MOST_SCALAR_GAP = 16, /* bytes that a scalar load fetches for nothing, to save an instruction */
 };
 
@@ -45,7 +46,6 @@ typedef struct run {
 typedef struct merger {
     ws_program *program;
     ws_arena *arena;
-    const ws_divergence *divergence;
     const uint32_t *uses;
     ws_replacements replacements;
     group groups[MOST_GROUPS];
@@ -285,6 +285,32 @@ static bool must_close(const group *g, const ws_instr *instr)
     return g->members.count >= MOST_STORES;
 }
 
+/* Whether it is made of constants and scalar arguments, as most descriptors are. */
+static bool is_plainly_uniform(const ws_program *program, ws_operand operand, unsigned depth)
+{
+    const ws_instr *instr = ws_definition(program, operand);
+    if (!instr)
+        return true;
+    if (instr->op == WS_OP_ARGUMENT)
+        return instr->argument < WS_ARGUMENT_LOCAL_ID;
+    const bool is_invariant_load = instr->op == WS_OP_LOAD &&
+                                   (instr->memory.access & WS_ACCESS_INVARIANT) &&
+                                   instr->memory.storage != WS_STORAGE_PRIVATE;
+    if (depth == 0 || (instr->op != WS_OP_PACK && !is_invariant_load))
+        return false;
+    WS_EACH_SRC(instr, src) {
+        if (!is_plainly_uniform(program, *src, depth - 1))
+            return false;
+    }
+    return true;
+}
+
+static bool is_uniform_at(const merger *m, const ws_instr *access, unsigned at)
+{
+    return is_plainly_uniform(m->program, access->srcs[at], MOST_DESCRIPTOR_DEPTH) ||
+           !ws_diverges_in(ws_get_divergence(m->program), access->srcs[at], access->block);
+}
+
 static group *group_for(merger *m, ws_instr *access)
 {
     for (group *g = m->groups; g != m->groups + m->group_count; g++) {
@@ -296,9 +322,8 @@ static group *group_for(merger *m, ws_instr *access)
 
     group *g = &m->groups[m->group_count++];
     g->model = access;
-    g->is_scalar = ws_may_load_as_scalar(access) &&
-                   !ws_diverges_in(m->divergence, access->srcs[ACCESS_BASE], access->block) &&
-                   !ws_diverges_in(m->divergence, access->srcs[ACCESS_OFFSET], access->block);
+    g->is_scalar = ws_may_load_as_scalar(access) && is_uniform_at(m, access, ACCESS_BASE) &&
+                   is_uniform_at(m, access, ACCESS_OFFSET);
     return g;
 }
 
@@ -343,7 +368,6 @@ static ws_status run_pass(ws_context *context, ws_program *program)
     merger m = {
         .program = program,
         .arena = scratch,
-        .divergence = ws_get_divergence(program),
         .uses = ws_count_uses(program, scratch),
         .replacements = {.arena = scratch},
     };

@@ -106,8 +106,7 @@ static void build_graph(coalescer *c)
 {
     plan *p = c->plan;
     const ws_affinities affinities = ws_find_affinities(p->allocation);
-    p->links.capacity = 2 * affinities.count + 1;
-    p->links.items = WS_NEW_ARRAY(c->arena, link, p->links.capacity);
+    WS_RESERVE(c->arena, p->links, 2 * affinities.count + 1);
     p->links.count = 1; /* so that 0 is none */
     for (uint32_t i = 0; i < affinities.count; i++) {
         const ws_affinity *affinity = &affinities.items[i];

@@ -33,7 +33,8 @@ static plan survey(ws_allocation *allocation)
             allocation->liveness->types[value].reg_class != WS_CLASS_MASK)
             continue;
         p.widest[shape->file] = WS_MAX(p.widest[shape->file], shape->written);
-        p.column_bytes[shape->file] = WS_MIN(p.column_bytes[shape->file], WS_MIN(shape->bytes, shape->alignment));
+        p.column_bytes[shape->file] =
+            WS_MIN(p.column_bytes[shape->file], WS_MIN(shape->bytes, shape->alignment));
         WS_PUSH(allocation->arena, p.specials, value);
     }
     return p;

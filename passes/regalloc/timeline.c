@@ -50,8 +50,9 @@ static void slice_life(const ws_allocation *allocation, const ws_live_ranges *ra
 const slice *slice_lives(const ws_allocation *allocation, const ws_live_ranges *ranges)
 {
     const uint32_t count = allocation->liveness->value_count;
-    const uint32_t capacity = count + ranges->order.count / 2;
-    slice_list slices = {WS_NEW_ARRAY(allocation->arena, slice, capacity), count, capacity};
+    slice_list slices = {0};
+    WS_RESERVE(allocation->arena, slices, 2 * count);
+    slices.count = count;
     for (uint32_t i = 0; i < ranges->order.count; i++) {
         const ws_value value = ranges->order.items[i];
         const ws_shape *shape = &allocation->shapes[value];

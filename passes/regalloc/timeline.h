@@ -1,5 +1,5 @@
-/* Which parts of a register file are taken at which ticks: a bit per column and tick. The columns of
- * 64 ticks lie side by side in a row, so looking for a free register is a scan of one row, which
+/* Which parts of a register file are taken at which ticks: a bit per column and tick. The columns
+ * of 64 ticks lie side by side in a row, so looking for a free register is a scan of one row, which
  * for most values is the only row that they touch. */
 #ifndef WAVESMITH_REGALLOC_TIMELINE_H
 #define WAVESMITH_REGALLOC_TIMELINE_H
@@ -28,7 +28,7 @@ const slice *slice_lives(const ws_allocation *allocation, const ws_live_ranges *
 timeline timeline_make(ws_arena *arena, const slice *slices, uint32_t ticks, unsigned places,
                        unsigned column_bytes);
 
-#define EACH_SLICE(line, value, part)                                   \
+#define EACH_SLICE(line, value, part)                                \
     for (const slice *part = &(line)->slices[value]; (part) != NULL; \
          (part) = (part)->next ? &(line)->slices[(part)->next] : NULL)
 
@@ -67,7 +67,8 @@ static inline void timeline_mark(timeline *line, ws_value value, unsigned place,
 }
 
 /* The first of `from`, `from + step` and so on, up to `last`, where the value fits; or -1. */
-static inline int timeline_search(const timeline *line, ws_value value, int from, int step, int last)
+static inline int timeline_search(const timeline *line, ws_value value, int from, int step,
+                                  int last)
 {
     const unsigned shift = line->column_shift;
     const uint64_t *row = timeline_row(line, &line->slices[value]);

@@ -78,9 +78,9 @@ typedef struct scoreboard {
     /* Operations are numbered as they are issued. Those up to `finished` are known to be done. */
     uint32_t issued[STREAM_COUNT], finished[STREAM_COUNT];
     uint32_t last_marked[STREAM_COUNT];
-    stream_set busy; /* those whose last marked operation is not known to be done */
-    uint32_t *latest[STREAM_COUNT];           /* by place; NULL until the stream is used */
-    stream_set streams[PLACE_COUNT];          /* those that may still be pending */
+    stream_set busy;                 /* those whose last marked operation is not known to be done */
+    uint32_t *latest[STREAM_COUNT];  /* by place; NULL until the stream is used */
+    stream_set streams[PLACE_COUNT]; /* those that may still be pending */
     uint64_t marked[(PLACE_COUNT + 63) / 64]; /* the places whose set may not be empty */
     uint8_t paths[PLACE_COUNT];               /* the set of ways that its pending loads take */
 

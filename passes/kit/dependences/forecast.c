@@ -57,8 +57,7 @@ forecast *forecast_new(ws_schedule *schedule, ws_program *program, ws_arena *are
     f->arena = arena;
     f->liveness = (ws_liveness *)ws_get_liveness(program);
     f->values = WS_NEW_ARRAY(arena, value_state, program->value_count);
-    f->uses.capacity = 2 * program->value_count;
-    f->uses.items = WS_NEW_ARRAY(arena, value_use, f->uses.capacity);
+    WS_RESERVE(arena, f->uses, 2 * program->value_count);
     return f;
 }
 
@@ -129,7 +128,7 @@ void forecast_start_block(forecast *f)
     const ws_block_liveness *known = block_liveness(f);
     const ws_pressure *needs = needs_of_body(f);
     f->nodes = WS_NEW_ARRAY(f->arena, node_state, count + 1);
-    f->needs = WS_NEW_ARRAY(f->arena, tally, 2 * (size_t)count);
+    f->needs = ws_arena_take(f->arena, 2 * sizeof(tally) * count);
     f->placed_needs = f->needs + count;
     f->bound = to_tally(known->peak);
     f->uses.count = 1; /* so that 0 is none */

@@ -278,7 +278,7 @@ static void forget_history(ws_dependence_builder *b)
 static void lay_out_edges(ws_dependence_builder *b)
 {
     ws_node *const nodes = b->graph.nodes;
-    ws_dependence *const all = WS_NEW_ARRAY(b->arena, ws_dependence, 2 * (size_t)b->edges.count);
+    ws_dependence *const all = ws_arena_take(b->arena, 2 * sizeof(ws_dependence) * b->edges.count);
     ws_dependence *preds = all, *succs = all + b->edges.count;
     for (ws_node *node = nodes, *end = nodes + b->graph.count; node != end; node++) {
         node->preds.items = preds;
@@ -301,10 +301,8 @@ ws_dependence_builder *ws_dependence_builder_new(const ws_program *program, ws_a
     builder->program = program;
     builder->arena = arena;
     builder->definers = WS_NEW_ARRAY(arena, uint32_t, program->value_count);
-    builder->edges.capacity = 2 * program->value_count;
-    builder->readings.capacity = program->value_count;
-    builder->edges.items = WS_NEW_ARRAY(arena, edge, builder->edges.capacity);
-    builder->readings.items = WS_NEW_ARRAY(arena, reading, builder->readings.capacity);
+    WS_RESERVE(arena, builder->edges, 2 * program->value_count);
+    WS_RESERVE(arena, builder->readings, program->value_count);
     return builder;
 }
 

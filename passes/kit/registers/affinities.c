@@ -8,8 +8,8 @@ typedef struct finder {
     ws_affinities found;
 } finder;
 
-static inline void note(finder *f, const ws_block *where, ws_affinity_kind kind, const ws_operand *source,
-                 const ws_operand *result, int offset)
+static inline void note(finder *f, const ws_block *where, ws_affinity_kind kind,
+                        const ws_operand *source, const ws_operand *result, int offset)
 {
     const ws_shape *shapes = f->allocation->shapes;
     if (!ws_needs_register(*source) || !ws_needs_register(*result) ||

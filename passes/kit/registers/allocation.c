@@ -1,11 +1,13 @@
 /* The two ends of register allocation: stating the problem, and writing the answer down. */
 #include "assign.h"
 
+#include <string.h>
 #include <wavesmith/kit/budget.h>
-#include <wavesmith/kit/loops.h>
+#include <wavesmith/kit/schedule.h>
 #include <wavesmith/kit/subregisters.h>
 
 typedef WS_LIST(const ws_operand *) operand_list;
+typedef WS_LIST(uint32_t) place_list;
 
 static bool needs_own_copy(const ws_operand *src)
 {
@@ -60,21 +62,61 @@ static inline bool has_constrained_source(const ws_instr *instr)
     return false;
 }
 
+/* A copy changes no block's sets, and its instruction's need has allowed for it. So the analysis is
+ * brought up to date, with that need for both. */
+static void repeat_needs(ws_arena *arena, ws_block_liveness *known, const place_list *fed)
+{
+    ws_pressure *needs = WS_NEW_ARRAY(arena, ws_pressure, known->need_count + fed->count);
+    for (uint32_t i = 0, from = 0; i <= fed->count; i++) {
+        const uint32_t past = i < fed->count ? fed->items[i] + 1 : known->need_count;
+        memcpy(&needs[from + i], &known->needs[from], (past - from) * sizeof(ws_pressure));
+        from = past - 1;
+    }
+    known->needs = needs;
+    known->need_count += fed->count;
+}
+
+static void add_types(const ws_program *program, ws_liveness *liveness)
+{
+    liveness->types =
+        ws_arena_grow(program->arena, liveness->types, liveness->value_count * sizeof(ws_type),
+                      program->value_count * sizeof(ws_type));
+    while (liveness->value_count < program->value_count) {
+        const ws_instr *copy = program->definitions[liveness->value_count];
+        WS_EACH_DEF(copy, def) {
+            if (ws_needs_register(*def))
+                liveness->types[def->value] = ws_type_of(*def);
+        }
+        liveness->value_count += copy->def_count;
+    }
+}
+
 /* Returns the fixed results. */
 static operand_list isolate_constraints(ws_program *program, ws_arena *arena)
 {
+    ws_liveness *liveness = (ws_liveness *)ws_get_liveness(program);
     operand_list fixed = {0};
-    const uint32_t values_before = program->value_count;
+    place_list fed = {0}; /* the block's instructions that got a copy, counted after its phis */
     WS_EACH_BLOCK(program, block) {
+        uint32_t at = 0;
         WS_EACH_INSTR(block, instr) {
-            const ws_instr *copy = has_constrained_source(instr) ? isolate_sources(program, instr) : NULL;
-            if (copy)
+            const ws_instr *copy =
+                has_constrained_source(instr) ? isolate_sources(program, instr) : NULL;
+            if (copy) {
                 collect_fixed(arena, &fixed, copy);
+                WS_PUSH(arena, fed, at);
+            }
             collect_fixed(arena, &fixed, instr);
+            at += !ws_is_phi(instr);
         }
+        if (fed.count > 0)
+            repeat_needs(program->arena, &liveness->blocks[block->index], &fed);
+        fed.count = 0;
     }
-    if (program->value_count != values_before)
-        ws_drop_analyses(program, ws_control_flow_analyses);
+    if (liveness->value_count < program->value_count) {
+        add_types(program, liveness);
+        ws_drop_analyses(program, ws_schedule_analyses);
+    }
     return fixed;
 }
 
@@ -85,7 +127,8 @@ static ws_shape whole_registers(ws_type type)
     static const uint8_t alignments[WS_FILE_COUNT][4] = {{4, 4, 8, 16}, {4, 4, 4, 4}, {4, 4, 4, 4}};
     const unsigned dwords = ws_divide_up(type.bits, 32);
     const ws_file file = files[type.reg_class];
-    return (ws_shape){4 * dwords, 4 * dwords, WS_NO_PLACE, alignments[file][WS_MIN(dwords, 3)], file};
+    return (ws_shape){4 * dwords, 4 * dwords, WS_NO_PLACE, alignments[file][WS_MIN(dwords, 3)],
+                      file};
 }
 
 static bool has_constraints(const ws_instr *instr, const ws_operand *operand)
