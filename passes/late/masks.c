@@ -130,8 +130,9 @@ static bool update_live_in(void *data, const ws_block *block)
 {
     const liveness *state = data;
     scalar_set live = live_out(block, state->live_in);
-    for (const ws_instr *instr = block->last; instr; instr = instr->prev)
+    WS_EACH_INSTR_REVERSE(block, instr) {
         live = live_before(state->program, instr, live);
+    }
     const bool has_changed = live != state->live_in[block->index];
     state->live_in[block->index] = live;
     return has_changed;
@@ -324,6 +325,7 @@ static scalar_set tidy_block(ws_program *program, const ws_block *block, scalar_
 {
     scalar_set live = live_at_end;
     for (ws_instr *instr = block->last, *earlier = NULL; instr; instr = earlier) {
+        ws_prefetch(instr, -1);
         earlier = instr->prev;
         if (!ws_op_has_kind(instr->op, WS_KIND_SALU)) {
             live = live_before(program, instr, live);

@@ -23,7 +23,7 @@ uint32_t *measure_blocks(ws_context *context, ws_program *program)
     uint32_t words = 0;
 
     WS_EACH_BLOCK(program, block) {
-        for (const ws_instr *instr = block->first; instr; instr = instr->next) {
+        WS_EACH_INSTR(block, instr) {
             words += ws_encoded_step(&rest, instr);
         }
         starts[block->index + 1] = words;

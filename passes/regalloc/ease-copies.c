@@ -84,6 +84,7 @@ static ws_status run(ws_context *context, ws_program *program)
     const bool narrows = !ws_target_has(program->target, WS_FEATURE_SPLIT_COUNTERS);
     WS_EACH_BLOCK(program, block) {
         for (const ws_instr *instr = block->first; narrows && instr; instr = instr->next) {
+            ws_prefetch(instr, 1);
             if (instr->op == WS_OP_PACK)
                 narrow_loads(&e, instr);
         }

@@ -83,7 +83,7 @@ void expand_barriers(ws_program *program)
     bool has_barrier = false, scalar_stores = false;
 
     WS_EACH_BLOCK(program, block) {
-        for (const ws_instr *instr = block->first; instr; instr = instr->next) {
+        WS_EACH_INSTR(block, instr) {
             if (instr->op == WS_OP_BARRIER)
                 has_barrier = true;
             else if (ws_op_does(instr->op, WS_ISA_STORES))

@@ -222,6 +222,16 @@ void ws_edge_split(ws_program *program, ws_edge_set set, ws_block *from, ws_bloc
 /* The place of `from` among the predecessors of `to`. */
 uint32_t ws_pred_index(ws_edge_set set, const ws_block *from, const ws_block *to);
 
+/* Instructions lie in memory nearly in program order, but not so neatly that the processor foresees
+ * a sweep. This asks for those that one will soon reach, going forward (1) or backward (-1). */
+static inline void ws_prefetch(const ws_instr *instr, int direction)
+{
+    const int line_bytes = 64, lines_ahead = 24, lines_per_instr = 3;
+    for (int line = 0; line < lines_per_instr; line++)
+        __builtin_prefetch((const char *)instr +
+                           (ptrdiff_t)line_bytes * (direction * lines_ahead + line));
+}
+
 /* Loops. The current block or instruction may be removed, and nothing inserted next to it is
  * visited. */
 
@@ -229,10 +239,15 @@ uint32_t ws_pred_index(ws_edge_set set, const ws_block *from, const ws_block *to
     for (type *item = (start), *item##_coming = (item) ? (item)->step : NULL; (item) != NULL; \
          (item) = item##_coming, item##_coming = (item) ? (item)->step : NULL)
 
+#define WS_WALK_INSTRS_(item, start, step, direction)                                             \
+    for (ws_instr *item = (start), *item##_coming = (item) ? (item)->step : NULL; (item) != NULL; \
+         ws_prefetch(item, direction), (item) = item##_coming,                                    \
+                  item##_coming = (item) ? (item)->step : NULL)
+
 #define WS_EACH_BLOCK(program, block) WS_WALK_(ws_block, block, (program)->first, next)
 #define WS_EACH_BLOCK_REVERSE(program, block) WS_WALK_(ws_block, block, (program)->last, prev)
-#define WS_EACH_INSTR(block, instr) WS_WALK_(ws_instr, instr, (block)->first, next)
-#define WS_EACH_INSTR_REVERSE(block, instr) WS_WALK_(ws_instr, instr, (block)->last, prev)
+#define WS_EACH_INSTR(block, instr) WS_WALK_INSTRS_(instr, (block)->first, next, 1)
+#define WS_EACH_INSTR_REVERSE(block, instr) WS_WALK_INSTRS_(instr, (block)->last, prev, -1)
 #define WS_EACH_PHI(block, phi)                                                 \
     for (ws_instr *phi = (block)->first, *phi##_coming = NULL;                  \
          (phi) != NULL && ws_is_phi(phi) && (phi##_coming = (phi)->next, true); \

@@ -69,7 +69,7 @@ uint32_t ws_remove_dead_code(ws_program *program, ws_arena *scratch)
     verdict *const verdicts = WS_NEW_ARRAY(scratch, verdict, program->value_count);
     instr_list suspects = {0}, unread = {0};
     WS_EACH_BLOCK_REVERSE(program, block) {
-        for (ws_instr *instr = block->last; instr; instr = instr->prev) {
+        WS_EACH_INSTR_REVERSE(block, instr) {
             if (!has_needed_result(verdicts, instr) && !ws_has_effect(instr)) {
                 WS_PUSH(scratch, suspects, instr);
                 WS_EACH_DEF(instr, def) {

@@ -258,8 +258,10 @@ static ws_instr *find_body(ws_dependence_builder *b, ws_block *block)
 
     ws_instr *after = first;
     uint32_t count = 0;
-    for (; after && !ends_body(after); after = after->next)
+    for (; after && !ends_body(after); after = after->next) {
+        ws_prefetch(after, 1);
         count++;
+    }
     b->graph = (ws_dependence_graph){block, WS_NEW_ARRAY(b->arena, ws_node, count), count, after};
     return first;
 }

@@ -269,6 +269,7 @@ static void sweep_block(sweep *s, ws_block *block)
     fold_phis(s, block);
     s->folder.at = ws_at_end(s->program, block);
     for (ws_instr *instr = ws_block_body(block), *next = NULL; instr; instr = next) {
+        ws_prefetch(instr, 1);
         next = instr->next;
         /* The sweep has not been here yet, so the sources are all old values. */
         if (any_source_is_marked(s->has_news, instr))

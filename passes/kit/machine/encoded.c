@@ -8,7 +8,7 @@ static const void *compute(ws_program *program, ws_arena *arena)
     WS_LIST(uint32_t) words = {0};
 
     WS_EACH_BLOCK(program, block) {
-        for (const ws_instr *instr = block->first; instr; instr = instr->next) {
+        WS_EACH_INSTR(block, instr) {
             if (!ws_is_encoded(instr))
                 continue;
             while (words.capacity - words.count < WS_ISA_MOST_WORDS)

@@ -77,7 +77,7 @@ static void scan_block(solver *s, const ws_block *block)
     const uint32_t first_read = s->reads.count, mark = block->index + 1;
     uint32_t count = 0;
     s->values[0].seen = mark;
-    for (const ws_instr *instr = block->first; instr; instr = instr->next) {
+    WS_EACH_INSTR(block, instr) {
         if (ws_is_phi(instr)) {
             note_phi_sources(s, instr);
         } else {

@@ -95,8 +95,10 @@ static void walk_block(finder *f, const ws_block *block)
         phi_files |= ws_needs_register(instr->defs[0]) ? define_value(f, instr->defs[0].value) : 0;
     tick(f, phi_files);
 
-    for (; instr; instr = instr->next)
+    for (; instr; instr = instr->next) {
+        ws_prefetch(instr, 1);
         walk_instr(f, instr);
+    }
     WS_EACH_VALUE(sets->out, value)
     {
         latest_range(f, *value)->end = now(f, *value);
