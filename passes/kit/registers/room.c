@@ -9,6 +9,7 @@
 enum {
     TIMES = 2, /* before and after the instruction, as the bits of a stay */
     WIDEST_ALIGNMENT = 16,
+    LAST_RESORT = 1 << 12, /* a cost above that of any other window */
 };
 
 static const uint32_t impossible = UINT32_MAX;
@@ -38,21 +39,34 @@ static tenant *occupant_at(const floor_plan *plan, const tenant *who, unsigned t
     return occupant ? &plan->problem->tenants[occupant - 1] : NULL;
 }
 
+/* Such a tenant would only face the same search, and a whole file could pass the trouble round. */
+static bool is_as_hard_to_place(const tenant *other, const tenant *who)
+{
+    return other->bytes >= who->bytes && other->alignment >= who->alignment &&
+           (other->stay & who->stay) == who->stay;
+}
+
 /* Wide tenants cost more than their moves, because they will evict others in turn. */
+static uint32_t cost_of_evicting(const tenant *other, const tenant *who)
+{
+    return 2 * WS_MAX(other->bytes, 4) - 4 + (is_as_hard_to_place(other, who) ? LAST_RESORT : 0);
+}
+
 static uint32_t cost_of_clearing(const floor_plan *plan, const tenant *who, unsigned place)
 {
     uint32_t cost = 0;
     for (unsigned time = 0; time < TIMES; time++) {
-        const tenant *previous = NULL;
-        for (unsigned i = 0; i < who->bytes; i++) {
-            const tenant *other = occupant_at(plan, who, time, place + i);
-            if (!other || other == previous)
+        for (unsigned at = place; (who->stay >> time & 1) && at < place + who->bytes;) {
+            const tenant *other = occupant_at(plan, who, time, at);
+            if (!other) {
+                at++;
                 continue;
+            }
             if (other->settled)
                 return impossible;
             const bool counted = time > 0 && (other->stay & who->stay & STAY_BEFORE);
-            cost += counted ? 0 : 2 * WS_MAX(other->bytes, 4) - 4;
-            previous = other;
+            cost += counted ? 0 : cost_of_evicting(other, who);
+            at = other->place + other->bytes;
         }
     }
     return cost;
