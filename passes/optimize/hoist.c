@@ -1,6 +1,7 @@
 /* Moves what does not change in a loop in front of it, from inner loops outward. A hoisted value
  * holds its register throughout the loop, so each loop may gain only so many; a value whose last
- * user is hoisted too gives its register back.
+ * user is hoisted too gives its register back. The gains of a nest add up, so only its innermost
+ * levels, where nearly all its time goes, have any.
  *
  * Launch data goes further, to the program's start, if all of it fits in scalar registers. There
  * its loads can be merged, and none is repeated. */
@@ -24,6 +25,10 @@ static const ws_option options[] = {
     [OPTION_LAUNCH_DWORDS] = WS_OPTION_INT("launch-dwords", 56, 0, 256,
                                            "how much launch data may be loaded at the start"),
     WS_OPTION_END,
+};
+
+enum {
+    MOST_LEVELS = 6,
 };
 
 typedef struct gain {
@@ -123,6 +128,20 @@ static void hoist_from(hoister *h, const ws_loop *loop)
         count_uses(h, instr, 1, NULL);
 }
 
+static void hoist_from_loops(hoister *h)
+{
+    uint32_t *levels_inside = WS_NEW_ARRAY(h->arena, uint32_t, h->loops->count);
+    for (uint32_t i = h->loops->count; i-- > 0;) {
+        const ws_loop *loop = &h->loops->loops[i];
+        if (levels_inside[i] < MOST_LEVELS)
+            hoist_from(h, loop);
+        if (loop->parent) {
+            uint32_t *outer = &levels_inside[loop->parent->index];
+            *outer = WS_MAX(*outer, levels_inside[i] + 1);
+        }
+    }
+}
+
 /* Puts an instruction, after what it depends on, at the end of the entry block's head. */
 static void move_to_start(hoister *h, ws_instr *instr, ws_instr *head_end)
 {
@@ -183,8 +202,7 @@ static ws_status run(ws_context *context, ws_program *program)
         h.divergence = ws_get_divergence(program);
         h.uses_left = ws_count_uses(program, h.arena);
     }
-    for (uint32_t i = h.loops->count; i-- > 0;)
-        hoist_from(&h, &h.loops->loops[i]);
+    hoist_from_loops(&h);
 
     ws_statistic(context, "hoisted", h.count);
     return h.count > 0 ? WS_CHANGED : WS_UNCHANGED;
