@@ -42,6 +42,16 @@ static void plan_other_side(const masking *state, const ws_loops *loops, plan *s
         first_side.escapes == 1 && ws_loop_of(loops, last) == ws_loop_of(loops, branch->block);
 }
 
+/* A quick sign of an escape, which keeps a long run of cases that fall through linear. */
+static bool is_passed_by(const masking *state, const plan *join, const ws_block *origin)
+{
+    if (!join->first_waiting)
+        return false;
+    const ws_block *beyond = state->program->blocks.items[join->first_waiting - state->plans];
+    const uint32_t from = beyond->edges[WS_LANE_EDGES].preds.items[0]->index;
+    return from >= origin->index && from < join->block->index;
+}
+
 static void plan_join(const masking *state, const ws_loops *loops, const ws_dominance *dominance,
                       plan *join)
 {
@@ -51,6 +61,8 @@ static void plan_join(const masking *state, const ws_loops *loops, const ws_domi
     if (left)
         origin = left->header->prev;
 
+    if (is_passed_by(state, join, origin))
+        return;
     const region between = inspect(state, origin, join->block);
     if (between.is_entered || between.escapes > 0)
         return;

@@ -63,7 +63,7 @@ static ws_status run(ws_context *context, ws_program *program)
         .context = context,
         .program = program,
         .replaced = {.arena = ws_scratch(context)},
-        .entry = {.numbering = ws_numbering_new(program, ws_scratch(context))},
+        .entry = {.numbering = ws_numbering_new_small(ws_scratch(context))},
     };
 
     /* The first instruction may itself be replaced, so the cursor needs one of its own. */

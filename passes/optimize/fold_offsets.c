@@ -299,7 +299,7 @@ static ws_status run(ws_context *context, ws_program *program)
               .numbering = ws_numbering_new(program, scratch),
               .dominance = ws_get_dominance(program, WS_LANE_EDGES),
               .ranges = ws_ranges_new(program, scratch)},
-        .anchor_numbering = ws_numbering_new(program, scratch),
+        .anchor_numbering = ws_numbering_new_small(scratch),
         .terms = WS_NEW_ARRAY(scratch, term *, program->value_count),
         .term_count = program->value_count,
         .trusts_bounds = !ws_state_bool(context, STATE_ROBUST),

@@ -245,7 +245,7 @@ static ws_status run(ws_context *context, ws_program *program)
 
     /* An unfinished phi has an undefined source, so bounds assume nothing of it. */
     p.ranges = ws_ranges_new(program, scratch);
-    p.folder.numbering = ws_numbering_new(program, scratch);
+    p.folder.numbering = ws_numbering_new_small(scratch);
     promote_all(&p);
     ws_simplify(program, scratch);
     ws_statistic(context, "promoted-variables", count);

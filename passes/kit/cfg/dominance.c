@@ -13,45 +13,45 @@ ws_block *ws_common_dominator(const ws_dominance *dominance, ws_block *a, ws_blo
     return a;
 }
 
-/* The same before the tree is numbered. */
-static ws_block *meet(const ws_dominance *dominance, ws_block *a, ws_block *b)
+/* Until the tree is numbered, each node has a leap up it that makes climbing logarithmic. These are
+ * Myers's, from "An applicative random-access stack". */
+typedef struct rung {
+    ws_block *leap;
+    uint32_t depth;
+} rung;
+
+static ws_block *meet(const ws_dominance *dominance, const rung *rungs, ws_block *a, ws_block *b)
 {
-    if (!a)
-        return b;
     while (a != b) {
-        if (a->index > b->index)
-            a = ws_immediate_dominator(dominance, a);
-        else
-            b = ws_immediate_dominator(dominance, b);
+        ws_block *later = a->index > b->index ? a : b, *leap = rungs[later->index].leap;
+        a = later == a ? b : a;
+        b = leap->index >= a->index ? leap : ws_immediate_dominator(dominance, later);
     }
     return a;
 }
 
-/* The common dominator of `known` and `pred`. A climb ends at a block that an earlier one for the
- * same join has passed, which keeps a long run of breaks or cases linear. */
-static ws_block *widen(const ws_dominance *dominance, const ws_block **passed_for,
-                       const ws_block *join, ws_block *known, ws_block *pred)
+static rung rung_below(const rung *rungs, ws_block *parent)
 {
-    for (; known && pred->index > known->index; pred = ws_immediate_dominator(dominance, pred)) {
-        if (passed_for[pred->index] == join)
-            return known;
-        passed_for[pred->index] = join;
-    }
-    return meet(dominance, known, pred);
+    const rung above = rungs[parent->index], far = rungs[above.leap->index];
+    const bool doubles = above.depth - far.depth == far.depth - rungs[far.leap->index].depth;
+    return (rung){doubles ? far.leap : parent, above.depth + 1};
 }
 
 static void find_parents(ws_dominance *dominance, const ws_program *program, ws_edge_set set,
                          ws_arena *arena)
 {
-    const ws_block **passed_for = WS_NEW_ARRAY(arena, const ws_block *, program->blocks.count);
+    rung *rungs = WS_NEW_ARRAY(arena, rung, program->blocks.count);
+    rungs[program->first->index].leap = program->first;
     WS_EACH_BLOCK(program, block) {
         ws_block *parent = NULL;
         WS_EACH_PRED(block, set, pred) {
-            const bool is_reached = pred == program->first || dominance->nodes[pred->index].parent;
+            const bool is_reached = rungs[pred->index].leap != NULL;
             if (pred->index < block->index && is_reached)
-                parent = widen(dominance, passed_for, block, parent, pred);
+                parent = parent ? meet(dominance, rungs, parent, pred) : pred;
         }
         dominance->nodes[block->index].parent = parent;
+        if (parent)
+            rungs[block->index] = rung_below(rungs, parent);
     }
 }
 

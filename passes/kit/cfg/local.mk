@@ -14,3 +14,8 @@ libwavesmith_kit_la_SOURCES += \
 	passes/kit/cfg/loops.c \
 	passes/kit/cfg/ssa.c \
 	passes/kit/cfg/values.c
+
+check_PROGRAMS += test/unit/cfg/cfg
+TESTS += test/unit/cfg/cfg
+test_unit_cfg_cfg_SOURCES = test/unit/cfg/dominance.c test/unit/cfg/ssa.c
+test_unit_cfg_cfg_LDADD = $(UNIT_LIBS)

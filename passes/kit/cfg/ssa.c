@@ -18,7 +18,6 @@ typedef struct entry {
 
 typedef struct variable_info {
     ws_type type;
-    uint32_t last_write;       /* the clock when it was last written; 0 if never */
     WS_LIST(uint32_t) writers; /* block indices, rising */
     entry latest; /* goes into the table only when another block's follows, which is rare */
 } variable_info;
@@ -29,7 +28,7 @@ typedef struct variable_info {
 typedef struct ancestry {
     ws_block *parent, *leap;
     uint32_t depth;  /* from 1; 0 until it is worked out */
-    uint32_t header; /* the index of the nearest loop header on the way up, or 0 */
+    uint32_t header; /* the index of the innermost loop's header, or else of the root */
 } ancestry;
 
 typedef struct unfinished_phi {
@@ -40,8 +39,10 @@ typedef struct unfinished_phi {
 typedef WS_LIST(unfinished_phi) unfinished_list;
 
 typedef struct loop_info {
-    uint32_t opened; /* the clock then */
     bool is_open;
+    /* Once it is closed: its last block, and the least and greatest index among its blocks. */
+    const ws_block *latch;
+    uint32_t low, high;
     unfinished_list phis;
 } loop_info;
 
@@ -49,7 +50,6 @@ struct ws_ssa {
     ws_program *program;
     ws_arena *arena;
     ws_edge_set set;
-    uint32_t clock; /* counts the loops opened, from 1 */
 
     entry *entries;
     uint32_t entry_count, entry_capacity;
@@ -185,6 +185,15 @@ static ws_block *common_dominator(const ws_ssa *ssa, ws_block *a, ws_block *b)
     return a == b ? a : NULL;
 }
 
+/* Steps outward from a header, past the loops that end before the block. */
+static uint32_t header_around(const ws_ssa *ssa, uint32_t header, const ws_block *block)
+{
+    while (ssa->tree.items[header].parent && !ssa->loops.items[header]->is_open &&
+           ssa->loops.items[header]->high < block->index)
+        header = ancestry_of(ssa, ssa->tree.items[header].parent)->header;
+    return header;
+}
+
 /* Otherwise it notes the predecessors that have to come first. */
 static bool try_to_place(ws_ssa *ssa, ws_block *block)
 {
@@ -211,8 +220,9 @@ static bool try_to_place(ws_ssa *ssa, ws_block *block)
     const ancestry *above = ancestry_of(ssa, parent), *far = ancestry_of(ssa, above->leap);
     const bool doubles =
         above->depth - far->depth == far->depth - ancestry_of(ssa, far->leap)->depth;
-    *ancestry_of(ssa, block) = (ancestry){parent, doubles ? far->leap : parent, above->depth + 1,
-                                          loop_at(ssa, block) ? block->index : above->header};
+    *ancestry_of(ssa, block) =
+        (ancestry){parent, doubles ? far->leap : parent, above->depth + 1,
+                   loop_at(ssa, block) ? block->index : header_around(ssa, above->header, block)};
     return true;
 }
 
@@ -261,6 +271,12 @@ static ws_block *earliest_equal(ws_ssa *ssa, ws_ssa_variable variable, ws_block 
     return climb_to(ssa, block, floor);
 }
 
+static bool is_written_in(const variable_info *info, const loop_info *loop)
+{
+    const uint32_t earlier = count_writers_before(info, loop->low);
+    return earlier < info->writers.count && info->writers.items[earlier] <= loop->high;
+}
+
 static ws_operand value_on_entry(ws_ssa *ssa, ws_ssa_variable variable, ws_block *block)
 {
     ws_block *earlier = earliest_equal(ssa, variable, block);
@@ -274,7 +290,7 @@ static ws_operand value_on_entry(ws_ssa *ssa, ws_ssa_variable variable, ws_block
     loop_info *loop = loop_at(ssa, block);
     if (!loop)
         return merge(ssa, variable, block, block->edges[ssa->set].preds.count);
-    if (!loop->is_open && ssa->variables.items[variable].last_write < loop->opened)
+    if (!loop->is_open && !is_written_in(&ssa->variables.items[variable], loop))
         return merge(ssa, variable, block, 1);
 
     const unfinished_phi unfinished = {add_phi(ssa, variable, block, 2), variable};
@@ -339,7 +355,6 @@ ws_ssa *ws_ssa_new(ws_program *program, ws_arena *arena, ws_edge_set set)
     ssa->program = program;
     ssa->arena = arena;
     ssa->set = set;
-    ssa->clock = 1;
     ssa->trivial.arena = arena;
     grow_entries(ssa);
     return ssa;
@@ -354,7 +369,6 @@ ws_ssa_variable ws_ssa_declare(ws_ssa *ssa, ws_type type)
 void ws_ssa_write(ws_ssa *ssa, ws_ssa_variable variable, const ws_block *block, ws_operand value)
 {
     variable_info *info = &ssa->variables.items[variable];
-    info->last_write = ssa->clock;
     if (info->writers.count == 0 || info->writers.items[info->writers.count - 1] != block->index) {
         WS_PUSH(ssa->arena, info->writers, block->index);
         uint32_t *place = &info->writers.items[info->writers.count - 1];
@@ -381,7 +395,6 @@ void ws_ssa_open_loop(ws_ssa *ssa, const ws_block *header)
         WS_PUSH(ssa->arena, ssa->loops, NULL);
 
     loop_info *loop = WS_NEW(ssa->arena, loop_info);
-    loop->opened = ++ssa->clock;
     loop->is_open = true;
     ssa->loops.items[header->index] = loop;
 
@@ -390,9 +403,26 @@ void ws_ssa_open_loop(ws_ssa *ssa, const ws_block *header)
     WS_PUSH(ssa->arena, ssa->open_headers, highest);
 }
 
+/* Blocks that were made along the way have their indices out of order. */
+static void measure_loop(const ws_ssa *ssa, loop_info *loop, const ws_block *header)
+{
+    const ws_edges *edges = &header->edges[ssa->set];
+    loop->latch = edges->preds.count > 1 ? edges->preds.items[edges->preds.count - 1] : header;
+    loop->low = loop->high = header->index;
+    for (const ws_block *block = header; block != loop->latch && block->next;) {
+        block = block->next;
+        const loop_info *inner = loop_at(ssa, block);
+        const bool is_known = inner && inner->latch;
+        loop->low = WS_MIN(loop->low, is_known ? inner->low : block->index);
+        loop->high = WS_MAX(loop->high, is_known ? inner->high : block->index);
+        block = is_known ? inner->latch : block;
+    }
+}
+
 void ws_ssa_close_loop(ws_ssa *ssa, ws_block *header)
 {
     loop_info *loop = loop_at(ssa, header);
+    measure_loop(ssa, loop, header);
     ssa->open_headers.count -= loop->is_open;
     loop->is_open = false;
     for (uint32_t i = 0; i < loop->phis.count; i++)

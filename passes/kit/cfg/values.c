@@ -111,10 +111,9 @@ void ws_replace(ws_replacements *table, ws_value value, ws_operand with)
 
 __attribute__((noinline)) static void resolve_source(const ws_replacements *table, ws_operand *src)
 {
-    const ws_operand *with = &table->by_value[src->value];
-    while (with->kind == WS_OPERAND_VALUE && with->value < table->capacity &&
-           table->by_value[with->value].kind != WS_OPERAND_ABSENT)
-        with = &table->by_value[with->value];
+    ws_operand *with = &table->by_value[src->value];
+    if (ws_is_replaced(table, with))
+        *with = ws_resolve(table, *with);
 
     const ws_operand old = *src;
     *src = *with;

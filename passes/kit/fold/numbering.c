@@ -2,11 +2,22 @@
 
 #include <string.h>
 
-ws_numbering *ws_numbering_new(ws_program *program, ws_arena *arena)
+enum {
+    LEAST_SIZE = 512,
+};
+
+ws_numbering *ws_numbering_new_small(ws_arena *arena)
 {
     ws_numbering *table = WS_NEW(arena, ws_numbering);
     table->arena = arena;
-    table->first_size = WS_MAX(program->value_count + program->value_count / 2, 512);
+    table->first_size = LEAST_SIZE;
+    return table;
+}
+
+ws_numbering *ws_numbering_new(ws_program *program, ws_arena *arena)
+{
+    ws_numbering *table = ws_numbering_new_small(arena);
+    table->first_size = WS_MAX(program->value_count + program->value_count / 2, LEAST_SIZE);
     return table;
 }
 
@@ -74,7 +85,8 @@ slot *find_slot(const ws_folder *f, const request *r, const ws_instr *details)
 {
     uint64_t sum = 0;
     if (details)
-        sum = (details->index + ((uint64_t)details->variant << 32)) * SCATTER + details->fields.offset;
+        sum = (details->index + ((uint64_t)details->variant << 32)) * SCATTER +
+              details->fields.offset;
     for (const ws_operand *src = r->srcs; src != r->srcs + r->count; src++) {
         /* Most sources of an image operation are absent. */
         if (src->kind != WS_OPERAND_ABSENT)

@@ -10,6 +10,7 @@ names names_make(const ws_allocation *allocation)
     return (names){
         .allocation = allocation,
         .current = WS_NEW_ARRAY(allocation->arena, location, allocation->liveness->value_count),
+        .is_disputed = WS_NEW_ARRAY(allocation->arena, bool, allocation->liveness->value_count),
         .exits = WS_NEW_ARRAY(allocation->arena, location *, blocks),
         .loop_entries = WS_NEW_ARRAY(allocation->arena, location *, blocks),
     };
@@ -62,18 +63,45 @@ void record_move(names *n, ws_instr *copy, unsigned at, ws_value value, ws_place
     ws_set_def(n->allocation->program, copy, at, operand_at(n, value, n->current[value]));
 }
 
+static location resolved(const names *n, location where)
+{
+    return (location){resolve(n, where.name), where.place};
+}
+
 static location exit_of(const names *n, const ws_block *block, ws_value value)
 {
-    const uint32_t at = ws_value_set_find(sets_of(n, block)->out, value);
-    const location where = n->exits[block->index][at];
-    return (location){resolve(n, where.name), where.place};
+    return resolved(n, n->exits[block->index][ws_value_set_find(sets_of(n, block)->out, value)]);
+}
+
+/* For asking about one block's exits in rising order, which needs no search. */
+typedef struct exit_cursor {
+    const ws_value *value;
+    const location *where;
+} exit_cursor;
+
+static exit_cursor exits_of(const names *n, const ws_block *block)
+{
+    return (exit_cursor){sets_of(n, block)->out.values, n->exits[block->index]};
+}
+
+static inline location next_exit(const names *n, exit_cursor *cursor, ws_value value)
+{
+    for (; *cursor->value != value; cursor->value++)
+        cursor->where++;
+    return resolved(n, *cursor->where);
 }
 
 void names_arrive(names *n, const ws_block *block)
 {
-    WS_EACH_VALUE(sets_of(n, block)->in, value)
-    {
-        n->current[*value] = exit_of(n, block->edges[edges_of(n, *value)].preds.items[0], *value);
+    for (ws_edge_set set = WS_LANE_EDGES; set <= WS_WAVE_EDGES; set++) {
+        if (block->edges[set].preds.count == 0)
+            continue;
+        exit_cursor exits = exits_of(n, block->edges[set].preds.items[0]);
+        WS_EACH_VALUE(sets_of(n, block)->in, value)
+        {
+            if (edges_of(n, *value) == set)
+                n->current[*value] = next_exit(n, &exits, *value);
+        }
     }
 }
 
@@ -90,15 +118,19 @@ static void add_phi(names *n, ws_block *block, ws_value value, location where)
     ws_instr_insert(block, block->first, phi);
 }
 
-static bool all_preds_agree(const names *n, const ws_block *block, ws_value value)
+/* Marks the live-in values that some predecessor has elsewhere, or under another name. */
+static void find_disputes(const names *n, const ws_block *block, ws_edge_set set)
 {
-    const location here = n->current[value];
-    WS_EACH_PRED(block, edges_of(n, value), pred) {
-        const location there = exit_of(n, pred, value);
-        if (there.name != here.name || there.place != here.place)
-            return false;
+    WS_EACH_PRED(block, set, pred) {
+        exit_cursor exits = exits_of(n, pred);
+        WS_EACH_VALUE(sets_of(n, block)->in, value)
+        {
+            if (edges_of(n, *value) != set)
+                continue;
+            const location here = n->current[*value], there = next_exit(n, &exits, *value);
+            n->is_disputed[*value] |= there.name != here.name || there.place != here.place;
+        }
     }
-    return true;
 }
 
 static bool is_header(const ws_block *block, ws_edge_set set)
@@ -113,6 +145,10 @@ void names_enter(names *n, ws_block *block)
     location **entries = &n->loop_entries[block->index];
     if (is_header(block, ws_control_edges(n->allocation->program)))
         *entries = WS_NEW_ARRAY(n->allocation->arena, location, in.count);
+    for (ws_edge_set set = WS_LANE_EDGES; set <= WS_WAVE_EDGES; set++) {
+        if (!is_header(block, set))
+            find_disputes(n, block, set);
+    }
 
     WS_EACH_VALUE(in, value)
     {
@@ -120,7 +156,8 @@ void names_enter(names *n, ws_block *block)
         if (is_header(block, edges_of(n, *value))) {
             here->name = new_name(n, *value);
             (*entries)[value - in.values] = *here;
-        } else if (!all_preds_agree(n, block, *value)) {
+        } else if (n->is_disputed[*value]) {
+            n->is_disputed[*value] = false;
             here->name = new_name(n, *value);
             add_phi(n, block, *value, *here);
         }

@@ -14,6 +14,7 @@ typedef struct location {
 typedef struct names {
     const ws_allocation *allocation;
     location *current;            /* by value; the name is 0 before its definition */
+    bool *is_disputed;            /* by value; all false between blocks */
     location **exits;             /* by block, along its live-out set */
     location **loop_entries;      /* by header, along its live-in set */
     WS_LIST(ws_value) stands_for; /* by new name, less the first: a name that makes it needless */

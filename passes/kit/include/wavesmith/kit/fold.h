@@ -34,6 +34,8 @@ typedef struct ws_folder {
 
 /* An empty table of the values that a folder may reuse. */
 ws_numbering *ws_numbering_new(ws_program *program, ws_arena *arena);
+/* The same for a folder that will see little of the program. It grows if it has to. */
+ws_numbering *ws_numbering_new_small(ws_arena *arena);
 
 /* The result of an ALU operation or a `pack`, which has `bits` bits. */
 ws_operand ws_fold(ws_folder *f, ws_op op, unsigned bits, unsigned src_count,

@@ -23,12 +23,22 @@ typedef struct ws_replacements {
 /* Notes that `with` stands for the value from now on. No instruction changes yet. */
 void ws_replace(ws_replacements *table, ws_value value, ws_operand with);
 
-/* Follows replacements to their end. */
+/* Whether something stands for it. */
+static inline bool ws_is_replaced(const ws_replacements *table, const ws_operand *operand)
+{
+    return ws_is_value(*operand) && operand->value < table->capacity &&
+           !ws_is_absent(table->by_value[operand->value]);
+}
+
+/* Follows replacements to their end. It halves the way as it goes, so long chains cost little. */
 static inline ws_operand ws_resolve(const ws_replacements *table, ws_operand operand)
 {
-    while (ws_is_value(operand) && operand.value < table->capacity &&
-           !ws_is_absent(table->by_value[operand.value]))
-        operand = table->by_value[operand.value];
+    while (ws_is_replaced(table, &operand)) {
+        ws_operand *with = &table->by_value[operand.value];
+        if (ws_is_replaced(table, with))
+            *with = table->by_value[with->value];
+        operand = *with;
+    }
     return operand;
 }
 
