@@ -229,15 +229,16 @@ static void inherit_residents(chooser *c)
     c->moved.count = 0;
 }
 
-static bool is_fed_from_a_register(const chooser *c, const ws_instr *phi)
+/* Whether at least half of its edges would need no reload. */
+static bool is_fed_from_registers(const chooser *c, const ws_instr *phi)
 {
+    uint32_t at_hand = 0;
     WS_EACH_PRED(c->block, c->s->edges, pred) {
         const ws_operand src = phi->srcs[pred_at];
-        if (!ws_is_value(src) || c->s->values[src.value].recomputable ||
-            set_has(c->s, &c->s->blocks[pred->index].exit, src.value))
-            return true;
+        at_hand += !ws_is_value(src) || c->s->values[src.value].recomputable ||
+                   set_has(c->s, &c->s->blocks[pred->index].exit, src.value);
     }
-    return false;
+    return 2 * at_hand >= phi->src_count;
 }
 
 /* Returns the weight of all phis. */
@@ -249,7 +250,7 @@ static int32_t admit_phis(chooser *c, bool is_header)
             continue;
         const ws_value value = phi->defs[0].value;
         weight += weight_of(c->s, value);
-        if (is_fed_from_a_register(c, phi) ||
+        if (is_fed_from_registers(c, phi) ||
             (is_header && distance_to_use(c, value, c->position) < BEYOND_LOOP))
             admit(c, value);
     }

@@ -7,7 +7,8 @@
 typedef struct web {
     ws_value parent; /* 0 for a web's root */
     uint32_t last_birth;
-    uint32_t slot; /* plus 1; 0 until a member has one */
+    const ws_block *meeting; /* the latest block to have one of its phis */
+    uint32_t slot;           /* plus 1; 0 until a member has one */
 } web;
 
 typedef struct assigner {
@@ -38,10 +39,25 @@ static void join_sources(const assigner *a, const ws_instr *phi)
         if (!ws_is_value(*src) || !a->s->values[src->value].in_memory)
             continue;
         web *other = web_of(a, src->value);
+        /* The phis of one block are live together, whatever source they share. */
+        if (other != root && other->meeting == phi->block)
+            continue;
         root->last_birth = WS_MAX(root->last_birth, other->last_birth);
         root->last_birth = WS_MAX(root->last_birth, a->s->values[src->value].birth);
         if (other != root)
             other->parent = (ws_value)(root - a->webs);
+    }
+}
+
+static void join_webs(const assigner *a, const ws_block *block)
+{
+    WS_EACH_PHI(block, phi) {
+        if (a->s->values[phi->defs[0].value].memory_phi)
+            web_of(a, phi->defs[0].value)->meeting = block;
+    }
+    WS_EACH_PHI(block, phi) {
+        if (a->s->values[phi->defs[0].value].memory_phi)
+            join_sources(a, phi);
     }
 }
 
@@ -152,10 +168,7 @@ void assign_slots(spiller *s)
         .reserved = ws_bitset_new(s->arena, most_slots),
     };
     WS_EACH_BLOCK(s->program, block) {
-        WS_EACH_PHI(block, phi) {
-            if (s->values[phi->defs[0].value].memory_phi)
-                join_sources(&a, phi);
-        }
+        join_webs(&a, block);
     }
     WS_EACH_BLOCK(s->program, block) {
         if (defines_spilled_value(s, block))
