@@ -59,11 +59,24 @@ void ws_edge_add(ws_program *program, ws_edge_set set, ws_block *from, ws_block 
     WS_PUSH(program->arena, to->edges[set].preds, from);
 }
 
+/* Predecessors mostly stand in the order of their indices, so a bisection is worth a try. */
 uint32_t ws_pred_index(ws_edge_set set, const ws_block *from, const ws_block *to)
 {
-    const ws_edges *in = &to->edges[set];
+    ws_block *const *preds = to->edges[set].preds.items;
+    const uint32_t count = to->edges[set].preds.count;
     uint32_t at = 0;
-    while (at < in->preds.count && in->preds.items[at] != from)
+    for (uint32_t high = count; high - at > 1;) {
+        const uint32_t middle = at + (high - at) / 2;
+        if (preds[middle - 1]->index < from->index)
+            at = middle;
+        else
+            high = middle;
+    }
+    if (at < count && preds[at] == from)
+        return at;
+
+    at = 0;
+    while (at < count && preds[at] != from)
         at++;
     return at;
 }

@@ -9,10 +9,13 @@ typedef struct region {
     uint32_t escapes; /* edges from the start or from them that pass the end */
 } region;
 
-static region inspect(const masking *state, const ws_block *start, const ws_block *end)
+/* Stops looking once there are more escapes than `tolerated`. */
+static region inspect(const masking *state, const ws_block *start, const ws_block *end,
+                      uint32_t tolerated)
 {
     region found = {0};
-    for (const ws_block *block = start; block != end && !found.is_entered; block = block->next) {
+    for (const ws_block *block = start;
+         block != end && !found.is_entered && found.escapes <= tolerated; block = block->next) {
         /* A region that is known to be closed adds nothing, and skipping it keeps nests linear. */
         const ws_block *closing = state->plans[block->index].restored_at;
         if (closing && closing->index <= end->index) {
@@ -31,7 +34,7 @@ static region inspect(const masking *state, const ws_block *start, const ws_bloc
 
 static void plan_other_side(const masking *state, const ws_loops *loops, plan *side, plan *branch)
 {
-    const region first_side = inspect(state, branch->block, side->block);
+    const region first_side = inspect(state, branch->block, side->block, UINT32_MAX);
     if (first_side.is_entered)
         return;
 
@@ -63,7 +66,7 @@ static void plan_join(const masking *state, const ws_loops *loops, const ws_domi
 
     if (is_passed_by(state, join, origin))
         return;
-    const region between = inspect(state, origin, join->block);
+    const region between = inspect(state, origin, join->block, 0);
     if (between.is_entered || between.escapes > 0)
         return;
     join->gathering = GATHER_RESTORE;

@@ -8,14 +8,24 @@
 enum {
     /* A loop that holds more levels than this is swept again only with the one around it. */
     MOST_LEVELS_TO_REPEAT = 4,
+    REPEATS_BETWEEN_SEARCHES = 4,
 };
 
 typedef struct loop_state {
     uint32_t levels; /* of loops inside it */
+    uint32_t repeats;
     bool is_ragged;
     bool sweep_again;
     WS_LIST(const ws_block *) exits; /* where lanes of earlier iterations may wait */
 } loop_state;
+
+typedef WS_LIST(const ws_instr *) instr_stack;
+
+typedef struct source_search {
+    uint32_t number;
+    uint32_t *reached_in; /* by value: the number of the last search to come by */
+    instr_stack path;
+} source_search;
 
 typedef struct sweep {
     ws_program *program;
@@ -25,6 +35,7 @@ typedef struct sweep {
     loop_state *loop_states;
     ws_bitset *waiting;    /* blocks at which lanes may be waiting now */
     uint32_t *waiting_end; /* after the last of those */
+    source_search *search;
 } sweep;
 
 static void note_ragged_loop(const sweep *state, const ws_block *block)
@@ -162,10 +173,15 @@ static inline bool has_divergent_source(const ws_value_divergence *values, const
            values[entry_of(&srcs[alu->src_count - 1])].diverges;
 }
 
+static ws_value_divergence divergent_in(const sweep *state, const ws_block *block)
+{
+    return (ws_value_divergence){true, (uint16_t)ws_loop_depth(state->loops, block)};
+}
+
 static void sweep_values(const sweep *state, const ws_block *block)
 {
     ws_value_divergence *values = state->result->values;
-    const ws_value_divergence divergent = {true, (uint16_t)ws_loop_depth(state->loops, block)};
+    const ws_value_divergence divergent = divergent_in(state, block);
     WS_EACH_INSTR(block, instr) {
         if (ws_op_is(instr->op, WS_OP_IS_ALU) && has_divergent_source(values, instr)) {
             values[instr->defs[0].value] = divergent;
@@ -276,6 +292,45 @@ static bool needs_another_sweep(const sweep *state, const ws_loop *loop)
     return false;
 }
 
+static bool hands_divergence_on(const ws_instr *instr)
+{
+    return instr->op == WS_OP_PHI || ws_op_is(instr->op, WS_OP_IS_ALU);
+}
+
+/* A sweep takes divergence only one step along a delay line, where each phi feeds the one before
+ * it. A search from the phis back to their sources goes the whole way. */
+static void follow_delay_lines(const sweep *state, const ws_loop *loop)
+{
+    const uint32_t search = ++state->search->number;
+    if (!state->search->reached_in)
+        state->search->reached_in =
+            WS_NEW_ARRAY(state->arena, uint32_t, state->program->value_count);
+    instr_stack *path = &state->search->path;
+    WS_EACH_PHI(loop->header, phi) {
+        WS_PUSH(state->arena, *path, phi);
+    }
+
+    while (path->count > 0) {
+        const ws_instr *instr = path->items[path->count - 1];
+        const ws_value value = instr->defs[0].value;
+        if (state->search->reached_in[value] == search) {
+            path->count--;
+            WS_EACH_SRC(instr, src) {
+                if (ws_diverges(state->result, *src))
+                    state->result->values[value] = divergent_in(state, instr->block);
+            }
+            continue;
+        }
+        state->search->reached_in[value] = search;
+        WS_EACH_SRC(instr, src) {
+            const ws_instr *maker = ws_definition(state->program, *src);
+            if (maker && state->search->reached_in[src->value] != search &&
+                hands_divergence_on(maker) && ws_loop_contains(loop, maker->block))
+                WS_PUSH(state->arena, *path, maker);
+        }
+    }
+}
+
 /* Repeating at every level of a deep nest would take quadratic time. */
 static bool repeats_now(const sweep *state, const ws_loop *loop)
 {
@@ -315,6 +370,7 @@ static const void *compute(ws_program *program, ws_arena *arena)
         .loop_states = WS_NEW_ARRAY(arena, loop_state, loops->count),
         .waiting = ws_bitset_new(arena, program->blocks.count),
         .waiting_end = WS_NEW(arena, uint32_t),
+        .search = WS_NEW(arena, source_search),
     };
     count_levels(&state);
 
@@ -322,6 +378,9 @@ static const void *compute(ws_program *program, ws_arena *arena)
         sweep_block(&state, block);
         const ws_loop *loop = ws_loop_of(loops, block);
         const bool repeat = loop && loop->latch == block && repeats_now(&state, loop);
+        if (repeat && result->values &&
+            ++state.loop_states[loop->index].repeats % REPEATS_BETWEEN_SEARCHES == 0)
+            follow_delay_lines(&state, loop);
         block = repeat ? loop->header : block->next;
     }
     return result;

@@ -85,7 +85,9 @@ slot *find_slot(const ws_folder *f, const request *r, const ws_instr *details)
 {
     uint64_t sum = 0;
     if (details)
-        sum = (details->index + ((uint64_t)details->variant << 32)) * SCATTER +
+        sum = (details->index + ((uint64_t)details->variant << 32) +
+               ((uint64_t)details->memory.object << 16)) *
+                  SCATTER +
               details->fields.offset;
     for (const ws_operand *src = r->srcs; src != r->srcs + r->count; src++) {
         /* Most sources of an image operation are absent. */
