@@ -128,18 +128,21 @@ static ws_value *list_difference(const node *tree, const node *other, unsigned s
     return out;
 }
 
-static ws_value *list_files(node *const trees[WS_FILE_COUNT], unsigned shift,
+static ws_value *list_files(const node *a, const node *b, const node *c, unsigned shift,
                             const ws_value *values, ws_value *out)
 {
-    const node *a = or_empty(trees[0]), *b = or_empty(trees[1]), *c = or_empty(trees[2]);
     const ws_value *const end = out + a->count + b->count + c->count;
+    if (shift == WORD_SHIFT) {
+        for (size_t i = 0; out != end; i++)
+            out =
+                list_word(a->words[i] | b->words[i] | c->words[i], values + (i << WORD_SHIFT), out);
+        return out;
+    }
     for (size_t i = 0; out != end; i++) {
-        if (shift == WORD_SHIFT) {
-            out = list_word(a->words[i] | b->words[i] | c->words[i], values + (i << shift), out);
-        } else {
-            node *const children[] = {a->children[i], b->children[i], c->children[i]};
-            out = list_files(children, shift - FANOUT_BITS, values + (i << shift), out);
-        }
+        if (a->children[i] || b->children[i] || c->children[i])
+            out = list_files(or_empty(a->children[i]), or_empty(b->children[i]),
+                             or_empty(c->children[i]), shift - FANOUT_BITS, values + (i << shift),
+                             out);
     }
     return out;
 }
@@ -161,7 +164,8 @@ ws_value_set ws_shared_set_list(const ws_travellers *travellers, ws_arena *arena
     ws_value_set list = {0};
     for (unsigned file = 0; file < WS_FILE_COUNT; file++)
         list.count += or_empty(set->roots[file])->count;
-    list.values = WS_NEW_ARRAY(arena, ws_value, list.count);
-    list_files(set->roots, root_shift(travellers), travellers->values, list.values);
+    list.values = ws_arena_take(arena, list.count * sizeof(ws_value));
+    list_files(or_empty(set->roots[0]), or_empty(set->roots[1]), or_empty(set->roots[2]),
+               root_shift(travellers), travellers->values, list.values);
     return list;
 }
