@@ -30,7 +30,7 @@ void find_loads(planner *p, const ws_schedule *s, ws_pressure limit)
             continue;
         const uint32_t use = first_use(&s->graph, i), latency = ws_latency(instr);
         const uint32_t due = WS_MIN(i, use > latency ? use - latency : 0);
-        WS_PUSH(p->arena, p->loads, (pending_load){.node = i, .due = due});
+        WS_PUSH(p->arena, p->loads, (pending_load){.node = i, .due = due, .slack = latency / 4});
     }
 }
 
@@ -167,9 +167,7 @@ bool plan_batch(planner *p, uint32_t cycle)
             continue;
 
         /* One that is nearly due joins the others, rather than follow alone. */
-        const uint32_t early =
-            p->batch.count ? ws_latency(s->graph.nodes[load->node].instr) / 4 : 0;
-        const bool is_due = load->due <= s->first + early;
+        const bool is_due = load->due <= s->first + (p->batch.count ? load->slack : 0);
         if (is_due && has_come(load->retry, s->first, cycle))
             try_load(p, load, cycle);
         next.first = WS_MIN(next.first, is_due ? load->retry.first : load->due);

@@ -13,7 +13,8 @@ typedef struct moment {
 
 typedef struct pending_load {
     uint32_t node;
-    uint32_t due; /* once `first` has come this far */
+    uint32_t due;   /* once `first` has come this far */
+    uint32_t slack; /* how much sooner it may go, in company */
     moment retry;
 } pending_load;
 
