@@ -83,9 +83,7 @@ typedef struct movement {
 
 static movement swizzle(const reader *r, uint32_t keep, uint32_t set, uint32_t flip)
 {
-    const uint32_t lanes = wave_size(r) - 1;
-    return (movement){WS_OP_SWIZZLE, ws_absent(),
-                      (keep & lanes) | (set & lanes) << 8 | (flip & lanes) << 16};
+    return (movement){WS_OP_SWIZZLE, ws_absent(), ws_swizzle_index(r->program, keep, set, flip)};
 }
 
 static movement shuffle(ws_operand lane)

@@ -2,6 +2,8 @@
  * Single Assignment Form". A read searches backwards for writes and remembers what it found at each
  * block on the way. At a loop header it leaves a phi whose sources are looked up later. It leaps
  * up the dominator tree over blocks that do not write the variable. */
+#include "growing_tree.h"
+
 #include <wavesmith/builder.h>
 #include <wavesmith/kit/ssa.h>
 #include <wavesmith/kit/values.h>
@@ -22,29 +24,12 @@ typedef struct variable_info {
     entry latest; /* goes into the table only when another block's follows, which is rare */
 } variable_info;
 
-/* The dominator tree, as far as reads have needed it. A block whose predecessors are not in the
- * order of their indices is a root. The leaps are Myers's, from "An applicative random-access
- * stack": any ancestor is a logarithmic number of them away. */
-typedef struct ancestry {
-    ws_block *parent, *leap;
-    uint32_t depth;  /* from 1; 0 until it is worked out */
-    uint32_t header; /* the index of the innermost loop's header, or else of the root */
-} ancestry;
-
 typedef struct unfinished_phi {
     ws_instr *phi;
     ws_ssa_variable variable;
 } unfinished_phi;
 
 typedef WS_LIST(unfinished_phi) unfinished_list;
-
-typedef struct loop_info {
-    bool is_open;
-    /* Once it is closed: its last block, and the least and greatest index among its blocks. */
-    const ws_block *latch;
-    uint32_t low, high;
-    unfinished_list phis;
-} loop_info;
 
 struct ws_ssa {
     ws_program *program;
@@ -54,13 +39,11 @@ struct ws_ssa {
     entry *entries;
     uint32_t entry_count, entry_capacity;
     WS_LIST(variable_info) variables;
-    WS_LIST(loop_info *) loops; /* by the header's index */
+    growing_tree tree;
 
-    WS_LIST(uint32_t) open_headers; /* for each open loop, the highest index of one so far */
-    WS_LIST(ancestry) tree;         /* by block index */
-
-    WS_LIST(ws_block *) search, climb;
-    unfinished_list ready; /* of closed loops */
+    WS_LIST(ws_block *) search;
+    WS_LIST(unfinished_list) waiting; /* by the index of an open loop's header */
+    unfinished_list ready;            /* of closed loops */
     WS_LIST(ws_instr *) phis;
     ws_replacements trivial;
 };
@@ -120,11 +103,6 @@ static inline ws_operand recall(const ws_ssa *ssa, ws_ssa_variable variable, con
     return ws_resolve(&ssa->trivial, (latest->key == key ? latest : find(ssa, key))->value);
 }
 
-static loop_info *loop_at(const ws_ssa *ssa, const ws_block *block)
-{
-    return block->index < ssa->loops.count ? ssa->loops.items[block->index] : NULL;
-}
-
 static ws_instr *add_phi(ws_ssa *ssa, ws_ssa_variable variable, ws_block *block, unsigned src_count)
 {
     const ws_type type = ssa->variables.items[variable].type;
@@ -162,84 +140,6 @@ static ws_operand merge(ws_ssa *ssa, ws_ssa_variable variable, ws_block *block, 
     return phi->defs[0];
 }
 
-static ancestry *ancestry_of(const ws_ssa *ssa, const ws_block *block)
-{
-    return &ssa->tree.items[block->index];
-}
-
-/* The highest of the block's dominators whose index is at least `floor`, or the block itself. */
-static ws_block *climb_to(const ws_ssa *ssa, ws_block *block, uint32_t floor)
-{
-    for (const ancestry *at = ancestry_of(ssa, block); at->parent && at->parent->index >= floor;
-         at = ancestry_of(ssa, block))
-        block = at->leap->index >= floor ? at->leap : at->parent;
-    return block;
-}
-
-static ws_block *common_dominator(const ws_ssa *ssa, ws_block *a, ws_block *b)
-{
-    while (a && b && a != b) {
-        ws_block **later = a->index > b->index ? &a : &b;
-        *later = ancestry_of(ssa, climb_to(ssa, *later, WS_MIN(a->index, b->index) + 1))->parent;
-    }
-    return a == b ? a : NULL;
-}
-
-/* Steps outward from a header, past the loops that end before the block. */
-static uint32_t header_around(const ws_ssa *ssa, uint32_t header, const ws_block *block)
-{
-    while (ssa->tree.items[header].parent && !ssa->loops.items[header]->is_open &&
-           ssa->loops.items[header]->high < block->index)
-        header = ancestry_of(ssa, ssa->tree.items[header].parent)->header;
-    return header;
-}
-
-/* Otherwise it notes the predecessors that have to come first. */
-static bool try_to_place(ws_ssa *ssa, ws_block *block)
-{
-    const ws_edges *edges = &block->edges[ssa->set];
-    const uint32_t count = loop_at(ssa, block) ? WS_MIN(edges->preds.count, 1) : edges->preds.count;
-    const uint32_t waiting = ssa->climb.count;
-    bool is_ordered = count > 0;
-    for (uint32_t i = 0; i < count; i++)
-        is_ordered &= edges->preds.items[i]->index < block->index;
-    for (uint32_t i = 0; is_ordered && i < count; i++) {
-        if (!ancestry_of(ssa, edges->preds.items[i])->depth)
-            WS_PUSH(ssa->arena, ssa->climb, edges->preds.items[i]);
-    }
-    if (ssa->climb.count > waiting)
-        return false;
-
-    ws_block *parent = is_ordered ? edges->preds.items[0] : NULL;
-    for (uint32_t i = 1; i < count; i++)
-        parent = common_dominator(ssa, parent, edges->preds.items[i]);
-    if (!parent) {
-        *ancestry_of(ssa, block) = (ancestry){NULL, block, 1, block->index};
-        return true;
-    }
-    const ancestry *above = ancestry_of(ssa, parent), *far = ancestry_of(ssa, above->leap);
-    const bool doubles =
-        above->depth - far->depth == far->depth - ancestry_of(ssa, far->leap)->depth;
-    *ancestry_of(ssa, block) =
-        (ancestry){parent, doubles ? far->leap : parent, above->depth + 1,
-                   loop_at(ssa, block) ? block->index : header_around(ssa, above->header, block)};
-    return true;
-}
-
-static void place_in_tree(ws_ssa *ssa, ws_block *block)
-{
-    while (ssa->tree.count <= block->index)
-        WS_PUSH(ssa->arena, ssa->tree, (ancestry){0});
-    if (ancestry_of(ssa, block)->depth)
-        return;
-    WS_PUSH(ssa->arena, ssa->climb, block);
-    while (ssa->climb.count > 0) {
-        ws_block *next = ssa->climb.items[ssa->climb.count - 1];
-        if (ancestry_of(ssa, next)->depth || try_to_place(ssa, next))
-            ssa->climb.count--;
-    }
-}
-
 static uint32_t count_writers_before(const variable_info *info, uint32_t index)
 {
     uint32_t low = 0, high = info->writers.count;
@@ -263,15 +163,15 @@ static ws_block *earliest_equal(ws_ssa *ssa, ws_ssa_variable variable, ws_block 
     if (floor + SHORTEST_LEAP > block->index)
         return block;
 
-    place_in_tree(ssa, block);
+    place_in_tree(&ssa->tree, block);
     if (earlier < info->writers.count)
-        floor = WS_MAX(floor, ancestry_of(ssa, block)->header);
-    else if (ssa->open_headers.count > 0)
-        floor = WS_MAX(floor, ssa->open_headers.items[ssa->open_headers.count - 1]);
-    return climb_to(ssa, block, floor);
+        floor = WS_MAX(floor, ancestry_of(&ssa->tree, block)->header);
+    else if (ssa->tree.open_headers.count > 0)
+        floor = WS_MAX(floor, ssa->tree.open_headers.items[ssa->tree.open_headers.count - 1]);
+    return climb_to(&ssa->tree, block, floor);
 }
 
-static bool is_written_in(const variable_info *info, const loop_info *loop)
+static bool is_written_in(const variable_info *info, const loop_extent *loop)
 {
     const uint32_t earlier = count_writers_before(info, loop->low);
     return earlier < info->writers.count && info->writers.items[earlier] <= loop->high;
@@ -287,14 +187,14 @@ static ws_operand value_on_entry(ws_ssa *ssa, ws_ssa_variable variable, ws_block
         return value;
     }
 
-    loop_info *loop = loop_at(ssa, block);
+    const loop_extent *loop = loop_at(&ssa->tree, block);
     if (!loop)
         return merge(ssa, variable, block, block->edges[ssa->set].preds.count);
     if (!loop->is_open && !is_written_in(&ssa->variables.items[variable], loop))
         return merge(ssa, variable, block, 1);
 
     const unfinished_phi unfinished = {add_phi(ssa, variable, block, 2), variable};
-    unfinished_list *list = loop->is_open ? &loop->phis : &ssa->ready;
+    unfinished_list *list = loop->is_open ? &ssa->waiting.items[block->index] : &ssa->ready;
     WS_PUSH(ssa->arena, *list, unfinished);
     return unfinished.phi->defs[0];
 }
@@ -355,6 +255,7 @@ ws_ssa *ws_ssa_new(ws_program *program, ws_arena *arena, ws_edge_set set)
     ssa->program = program;
     ssa->arena = arena;
     ssa->set = set;
+    ssa->tree = (growing_tree){.arena = arena, .set = set};
     ssa->trivial.arena = arena;
     grow_entries(ssa);
     return ssa;
@@ -391,42 +292,18 @@ ws_operand ws_ssa_read(ws_ssa *ssa, ws_ssa_variable variable, ws_block *block)
 
 void ws_ssa_open_loop(ws_ssa *ssa, const ws_block *header)
 {
-    while (ssa->loops.count <= header->index)
-        WS_PUSH(ssa->arena, ssa->loops, NULL);
-
-    loop_info *loop = WS_NEW(ssa->arena, loop_info);
-    loop->is_open = true;
-    ssa->loops.items[header->index] = loop;
-
-    const uint32_t open = ssa->open_headers.count;
-    const uint32_t highest = WS_MAX(header->index, open ? ssa->open_headers.items[open - 1] : 0);
-    WS_PUSH(ssa->arena, ssa->open_headers, highest);
-}
-
-/* Blocks that were made along the way have their indices out of order. */
-static void measure_loop(const ws_ssa *ssa, loop_info *loop, const ws_block *header)
-{
-    const ws_edges *edges = &header->edges[ssa->set];
-    loop->latch = edges->preds.count > 1 ? edges->preds.items[edges->preds.count - 1] : header;
-    loop->low = loop->high = header->index;
-    for (const ws_block *block = header; block != loop->latch && block->next;) {
-        block = block->next;
-        const loop_info *inner = loop_at(ssa, block);
-        const bool is_known = inner && inner->latch;
-        loop->low = WS_MIN(loop->low, is_known ? inner->low : block->index);
-        loop->high = WS_MAX(loop->high, is_known ? inner->high : block->index);
-        block = is_known ? inner->latch : block;
-    }
+    while (ssa->waiting.count <= header->index)
+        WS_PUSH(ssa->arena, ssa->waiting, (unfinished_list){0});
+    open_loop(&ssa->tree, header);
 }
 
 void ws_ssa_close_loop(ws_ssa *ssa, ws_block *header)
 {
-    loop_info *loop = loop_at(ssa, header);
-    measure_loop(ssa, loop, header);
-    ssa->open_headers.count -= loop->is_open;
-    loop->is_open = false;
-    for (uint32_t i = 0; i < loop->phis.count; i++)
-        WS_PUSH(ssa->arena, ssa->ready, loop->phis.items[i]);
+    close_loop(&ssa->tree, header);
+    unfinished_list *phis = &ssa->waiting.items[header->index];
+    for (uint32_t i = 0; i < phis->count; i++)
+        WS_PUSH(ssa->arena, ssa->ready, phis->items[i]);
+    phis->count = 0;
     finish_ready_phis(ssa);
 }
 

@@ -2,13 +2,15 @@
  * butterflies of a reduction become swizzles only once their loop is unrolled. */
 #include "shuffles.h"
 
+#include <wavesmith/kit/fold.h>
+
 enum {
     MOST_STEPS = 4,
 };
 
 /* (lane & keep | set) ^ flip */
 typedef struct pattern {
-    uint64_t keep, set, flip;
+    uint32_t keep, set, flip;
 } pattern;
 
 static bool find_pattern(const ws_program *program, ws_operand lane, unsigned steps, pattern *found)
@@ -17,7 +19,7 @@ static bool find_pattern(const ws_program *program, ws_operand lane, unsigned st
     if (!instr || steps > MOST_STEPS)
         return false;
     if (instr->op == WS_OP_COUNT_BELOW) {
-        *found = (pattern){.keep = UINT64_MAX};
+        *found = (pattern){.keep = UINT32_MAX};
         return instr->srcs[0].bits == program->interface.wave_size &&
                ws_equals(instr->srcs[0], UINT64_MAX);
     }
@@ -28,7 +30,7 @@ static bool find_pattern(const ws_program *program, ws_operand lane, unsigned st
         !find_pattern(program, instr->srcs[0], steps + 1, found))
         return false;
 
-    const uint64_t bits = instr->srcs[1].constant;
+    const uint32_t bits = (uint32_t)instr->srcs[1].constant;
     if (instr->op == WS_OP_AND)
         *found = (pattern){found->keep & bits, found->set & bits, found->flip & bits};
     else if (instr->op == WS_OP_OR)
@@ -43,9 +45,7 @@ void try_as_swizzle(const ws_program *program, ws_instr *shuffle)
     pattern found;
     if (!find_pattern(program, shuffle->srcs[1], 0, &found))
         return;
-    const uint64_t lanes = program->interface.wave_size - 1U;
     shuffle->op = WS_OP_SWIZZLE;
     shuffle->src_count = 1;
-    shuffle->index =
-        (uint32_t)((found.keep & lanes) | (found.set & lanes) << 8 | (found.flip & lanes) << 16);
+    shuffle->index = ws_swizzle_index(program, found.keep, found.set, found.flip);
 }

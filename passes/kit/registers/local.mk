@@ -14,6 +14,8 @@ libwavesmith_kit_la_SOURCES += \
 	passes/kit/registers/assign.h \
 	passes/kit/registers/budget.c \
 	passes/kit/registers/cap.c \
+	passes/kit/registers/constraints.c \
+	passes/kit/registers/constraints.h \
 	passes/kit/registers/edges.c \
 	passes/kit/registers/intervals.c \
 	passes/kit/registers/live_flow.c \

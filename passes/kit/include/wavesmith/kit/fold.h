@@ -136,6 +136,14 @@ static inline ws_operand ws_fsub(ws_folder *f, ws_operand a, ws_operand b)
 #undef WS_FOLD_3_
 #undef WS_FOLD_TO_
 
+/* The `index` of a swizzle that reads lane (lane & keep | set) ^ flip. */
+static inline uint32_t ws_swizzle_index(const ws_program *program, uint32_t keep, uint32_t set,
+                                        uint32_t flip)
+{
+    const uint32_t lanes = program->interface.wave_size - 1U;
+    return (keep & lanes) | (set & lanes) << 8 | (flip & lanes) << 16;
+}
+
 /* Whether two booleans compare the same sources, and one holds exactly where the other does not. */
 bool ws_are_opposite_comparisons(const ws_program *program, ws_operand a, ws_operand b);
 
