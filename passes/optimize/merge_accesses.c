@@ -46,6 +46,7 @@ typedef struct run {
 typedef struct merger {
     ws_program *program;
     ws_arena *arena;
+    const ws_divergence *divergence; /* NULL if no address needs it */
     const uint32_t *uses;
     ws_replacements replacements;
     group groups[MOST_GROUPS];
@@ -305,10 +306,22 @@ static bool is_plainly_uniform(const ws_program *program, ws_operand operand, un
     return true;
 }
 
+static bool has_doubtful_address(const ws_program *program)
+{
+    WS_EACH_BLOCK(program, block) {
+        WS_EACH_INSTR(block, instr) {
+            if (instr->op == WS_OP_LOAD && ws_may_load_as_scalar(instr) &&
+                !(is_plainly_uniform(program, instr->srcs[ACCESS_BASE], MOST_DESCRIPTOR_DEPTH) &&
+                  is_plainly_uniform(program, instr->srcs[ACCESS_OFFSET], MOST_DESCRIPTOR_DEPTH)))
+                return true;
+        }
+    }
+    return false;
+}
+
 static bool is_uniform_at(const merger *m, const ws_instr *access, unsigned at)
 {
-    return is_plainly_uniform(m->program, access->srcs[at], MOST_DESCRIPTOR_DEPTH) ||
-           !ws_diverges_in(ws_get_divergence(m->program), access->srcs[at], access->block);
+    return !m->divergence || !ws_diverges_in(m->divergence, access->srcs[at], access->block);
 }
 
 static group *group_for(merger *m, ws_instr *access)
@@ -368,6 +381,7 @@ static ws_status run_pass(ws_context *context, ws_program *program)
     merger m = {
         .program = program,
         .arena = scratch,
+        .divergence = has_doubtful_address(program) ? ws_get_divergence(program) : NULL,
         .uses = ws_count_uses(program, scratch),
         .replacements = {.arena = scratch},
     };

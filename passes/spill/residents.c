@@ -355,6 +355,7 @@ ws_status choose_residents(spiller *s)
         .loop_peaks = find_loop_peaks(s),
         .places = WS_NEW_ARRAY(s->arena, value_place, s->flow->figures.value_count),
     };
+    WS_RESERVE(s->arena, c.residents, (uint32_t)WS_MAX(s->limit, 1));
     WS_EACH_BLOCK(s->program, block) {
         /* A wave-only block has no vectors. */
         if (block->prev && block->edges[s->edges].preds.count == 0)

@@ -35,7 +35,7 @@ char *ws_arena_strdup(ws_arena *arena, const char *text);
         uint32_t count, capacity; \
     }
 
-/* Makes room for one more item; for WS_PUSH. */
+/* Makes room, which is not zeroed, for one more item; for WS_PUSH. */
 void *ws_list_grow(ws_arena *arena, const void *items, uint32_t *capacity, size_t item_bytes);
 
 /* Appends its last argument, which must not read the list's count. */
@@ -45,9 +45,9 @@ void *ws_list_grow(ws_arena *arena, const void *items, uint32_t *capacity, size_
                  arena, (list).items, &(list).capacity, sizeof(__typeof__(*(list).items))))), \
      (void)((list).items[(list).count++] = (__VA_ARGS__)))
 
-/* Gives an empty list room for so many items, which spares it growing step by step. */
-#define WS_RESERVE(arena, list, room)                     \
-    ((void)((list).capacity = (room)),                    \
+/* Gives an empty list room for so many items, not zeroed, which spares it growing step by step. */
+#define WS_RESERVE(arena, list, room)                               \
+    ((void)((list).capacity = (room)),                              \
      (void)((list).items = (__typeof__((list).items))ws_arena_take( \
                 arena, (list).capacity * sizeof(__typeof__(*(list).items)))))
 

@@ -83,7 +83,8 @@ static inline ws_type ws_type_of(ws_operand operand)
  * fields one by one, GCC would carry all eleven apart through every function that passes it on. */
 static inline ws_operand ws_operand_make(ws_operand_kind kind, ws_type type)
 {
-    const uint64_t words[2] = {0, type.bits | (uint64_t)WS_REG_NONE << 16 | (uint64_t)kind << 32 | (uint64_t)type.reg_class << 40};
+    const uint64_t words[2] = {0, type.bits | (uint64_t)WS_REG_NONE << 16 | (uint64_t)kind << 32 |
+                                      (uint64_t)type.reg_class << 40};
     ws_operand operand;
     __builtin_memcpy(&operand, words, sizeof(operand));
     return operand;

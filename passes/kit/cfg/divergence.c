@@ -169,8 +169,10 @@ static uint16_t varying_depth(const sweep *state, const ws_instr *instr)
 static inline bool has_divergent_source(const ws_value_divergence *values, const ws_instr *alu)
 {
     const ws_operand *srcs = alu->srcs;
-    return values[entry_of(srcs)].diverges | values[entry_of(&srcs[alu->src_count / 2])].diverges |
-           values[entry_of(&srcs[alu->src_count - 1])].diverges;
+    const bool first = values[entry_of(srcs)].diverges,
+               middle = values[entry_of(&srcs[alu->src_count / 2])].diverges,
+               last = values[entry_of(&srcs[alu->src_count - 1])].diverges;
+    return first | middle | last;
 }
 
 static ws_value_divergence divergent_in(const sweep *state, const ws_block *block)

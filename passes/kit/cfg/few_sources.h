@@ -22,9 +22,11 @@ static inline bool any_source_is_marked(const bool *marks, const ws_instr *instr
 {
     const ws_operand *srcs = instr->srcs;
     const uint32_t count = instr->src_count;
-    if (has_few_sources(instr))
-        return marks[entry_of(srcs)] | marks[entry_of(&srcs[count / 2])] |
-               marks[entry_of(&srcs[count - 1])];
+    if (has_few_sources(instr)) {
+        const bool first = marks[entry_of(srcs)], middle = marks[entry_of(&srcs[count / 2])],
+                   last = marks[entry_of(&srcs[count - 1])];
+        return first | middle | last;
+    }
     bool any = false;
     for (uint32_t i = 0; i < count; i++)
         any |= marks[entry_of(&srcs[i])];

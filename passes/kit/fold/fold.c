@@ -142,7 +142,8 @@ __attribute__((noinline)) static ws_operand simplify_normal(ws_folder *f, const 
 }
 
 /* `srcs` are the request's own, and may be changed. */
-__attribute__((noinline)) static ws_operand simplify_any(ws_folder *f, const request *r, ws_operand *srcs)
+__attribute__((noinline)) static ws_operand simplify_any(ws_folder *f, const request *r,
+                                                         ws_operand *srcs)
 {
     normalize(r->op, r->count, srcs);
     unsigned defined = 0, variable = 0;
@@ -212,7 +213,8 @@ ws_operand ws_fold(ws_folder *f, ws_op op, unsigned bits, unsigned src_count,
     return build_unless_known(f, &r, f->numbering ? find_alu_slot(f, &r) : NULL);
 }
 
-static inline ws_operand keep_unless_known(const ws_folder *f, const request *r, slot *place, const ws_instr *instr)
+static inline ws_operand keep_unless_known(const ws_folder *f, const request *r, slot *place,
+                                           const ws_instr *instr)
 {
     const ws_instr *earlier = reuse(f, place, r);
     if (earlier)
@@ -233,7 +235,8 @@ static ws_operand refold_alu(ws_folder *f, const request *r, ws_instr *instr)
     return f->numbering ? keep_unless_known(f, r, find_alu_slot(f, r), instr) : instr->defs[0];
 }
 
-__attribute__((noinline)) static ws_operand refold_other(ws_folder *f, const request *r, ws_instr *instr)
+__attribute__((noinline)) static ws_operand refold_other(ws_folder *f, const request *r,
+                                                         ws_instr *instr)
 {
     const bool folds = is_small_pack(r);
     if (folds) {
@@ -242,7 +245,8 @@ __attribute__((noinline)) static ws_operand refold_other(ws_folder *f, const req
         if (!ws_is_absent(simpler))
             return simpler;
     }
-    return f->numbering ? keep_unless_known(f, r, find_slot(f, r, folds ? NULL : instr), instr) : instr->defs[0];
+    return f->numbering ? keep_unless_known(f, r, find_slot(f, r, folds ? NULL : instr), instr)
+                        : instr->defs[0];
 }
 
 ws_operand ws_refold(ws_folder *f, ws_instr *instr)

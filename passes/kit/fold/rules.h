@@ -31,11 +31,13 @@ ws_operand simplify_float(ws_folder *f, const request *r);
 /* Whether a value is a negation, or has a constant in its making. */
 static inline bool has_shape(const ws_instr *maker)
 {
-    return maker->op == WS_OP_FNEG || (maker->src_count > 1 && maker->srcs[1].kind == WS_OPERAND_CONSTANT);
+    return maker->op == WS_OP_FNEG ||
+           (maker->src_count > 1 && maker->srcs[1].kind == WS_OPERAND_CONSTANT);
 }
 
-/* A quick test that most float arithmetic passes, for a request that starts with a value. A rule for
- * a product needs a constant or a negation, and one for a sum the same, or a term made with one. */
+/* A quick test that most float arithmetic passes, for a request that starts with a value. A rule
+ * for a product needs a constant or a negation, and one for a sum the same, or a term made with
+ * one. */
 static inline bool escapes_float_rules(const ws_folder *f, const request *r)
 {
     if (r->op != WS_OP_FMUL && r->op != WS_OP_FFMA && r->op != WS_OP_FADD)

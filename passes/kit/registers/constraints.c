@@ -60,8 +60,8 @@ static inline bool has_constrained_source(const ws_instr *instr)
     return false;
 }
 
-/* A copy changes no block's sets, and its instruction's need has allowed for it. So the analysis is
- * brought up to date, with that need for both. */
+/* A copy changes no block's sets, and its instruction's need has allowed for it. So the analysis
+ * is kept, with that need as an upper bound for both. */
 static void repeat_needs(ws_arena *arena, ws_block_liveness *known, const place_list *fed)
 {
     ws_pressure *needs = WS_NEW_ARRAY(arena, ws_pressure, known->need_count + fed->count);

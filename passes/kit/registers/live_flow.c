@@ -139,7 +139,7 @@ static void update_block(const solver *s, const ws_block *block)
     const ws_live_flow *flow = s->flow;
     const block_facts *facts = facts_of(s, block);
     ws_shared_set live = {0};
-    for (ws_file file = 0; file < WS_FILE_COUNT; file++) {
+    for (unsigned file = 0; file < WS_FILE_COUNT; file++) {
         WS_EACH_SUCC(block, ws_file_edges(s->program, file), succ) {
             if (flow->in[succ->index].roots[file])
                 unite(s, &live, &flow->in[succ->index], file);
@@ -208,7 +208,7 @@ static void complete_headers(const solver *s)
     ws_shared_set *in = s->flow->in;
     for (uint32_t i = s->headers.count; i-- > 0;) {
         const ws_block *header = s->headers.items[i];
-        for (ws_file file = 0; file < WS_FILE_COUNT; file++) {
+        for (unsigned file = 0; file < WS_FILE_COUNT; file++) {
             const ws_block *outer = facts_of(s, header)->around[ws_file_edges(s->program, file)];
             if (outer)
                 unite(s, &in[header->index], &in[outer->index], file);

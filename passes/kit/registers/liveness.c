@@ -21,14 +21,14 @@ static const void *compute(ws_program *program, ws_arena *arena)
     result->types = copy_of(arena, result->types, result->value_count * sizeof(ws_type));
 
     /* A set is often the very one before it, and then they have one list. */
-    const ws_shared_set *latest = NULL;
-    ws_value_set list = {0};
+    const ws_shared_set *latest = &(ws_shared_set){0};
+    ws_value_set list = ws_shared_set_list(&flow->travellers, arena, latest);
     WS_EACH_BLOCK(program, block) {
         ws_block_liveness *sets = &result->blocks[block->index];
         sets->needs = copy_of(arena, sets->needs, sets->need_count * sizeof(ws_pressure));
         for (unsigned at_end = 0; at_end < 2; at_end++) {
             const ws_shared_set *set = &(at_end ? flow->out : flow->in)[block->index];
-            if (!latest || !are_one(latest, set))
+            if (!are_one(latest, set))
                 list = ws_shared_set_list(&flow->travellers, arena, set);
             latest = set;
             *(at_end ? &sets->out : &sets->in) = list;

@@ -93,7 +93,7 @@ static inline location next_exit(const names *n, exit_cursor *cursor, ws_value v
 
 void names_arrive(names *n, const ws_block *block)
 {
-    for (ws_edge_set set = WS_LANE_EDGES; set <= WS_WAVE_EDGES; set++) {
+    for (unsigned set = WS_LANE_EDGES; set <= WS_WAVE_EDGES; set++) {
         if (block->edges[set].preds.count == 0)
             continue;
         exit_cursor exits = exits_of(n, block->edges[set].preds.items[0]);
@@ -145,7 +145,7 @@ void names_enter(names *n, ws_block *block)
     location **entries = &n->loop_entries[block->index];
     if (is_header(block, ws_control_edges(n->allocation->program)))
         *entries = WS_NEW_ARRAY(n->allocation->arena, location, in.count);
-    for (ws_edge_set set = WS_LANE_EDGES; set <= WS_WAVE_EDGES; set++) {
+    for (unsigned set = WS_LANE_EDGES; set <= WS_WAVE_EDGES; set++) {
         if (!is_header(block, set))
             find_disputes(n, block, set);
     }

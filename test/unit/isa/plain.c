@@ -133,7 +133,7 @@ Test(plain, gives_the_words_of_the_encoder_proper_or_none)
         const ws_target *target = ws_target_find(chips[chip]);
         bool is_taken[WS_ISA_OP_COUNT] = {false};
 
-        for (ws_isa_op op = 0; op < WS_ISA_OP_COUNT; op++) {
+        for (unsigned op = 0; op < WS_ISA_OP_COUNT; op++) {
             const ws_isa_info *info = &ws_isa_infos[op];
             const unsigned tries = ws_isa_has(target, op) ? TRIES : 4;
 

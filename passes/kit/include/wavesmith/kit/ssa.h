@@ -2,7 +2,8 @@
  *
  * Visit the blocks in program order: a read looks at the block's predecessors, whose writes must
  * all be known. The exception is a loop's back edge; bracket each loop with ws_ssa_open_loop() and
- * ws_ssa_close_loop(). Blocks may be made along the way, but not renumbered. */
+ * ws_ssa_close_loop(). Blocks may be made along the way, but not renumbered. Until a variable is
+ * first read, it may also be written in blocks that have been passed. */
 #ifndef WAVESMITH_KIT_SSA_H
 #define WAVESMITH_KIT_SSA_H
 
@@ -25,7 +26,8 @@ ws_operand ws_ssa_read(ws_ssa *ssa, ws_ssa_variable variable, ws_block *block);
 
 /* Before the first read in the loop. The header needs only its first predecessor by then. */
 void ws_ssa_open_loop(ws_ssa *ssa, const ws_block *header);
-/* After the last write in the loop, once the back edge is in place (or known not to come). */
+/* After the last write in the loop, once the back edge from its last block is in place (or known
+ * not to come). */
 void ws_ssa_close_loop(ws_ssa *ssa, ws_block *header);
 
 /* Where the loops are known already, these open and close them. Call both for every block. */
