@@ -112,7 +112,7 @@ static void take_coordinates(reader *r, image_access *a, uint32_t at, bool proje
     require(r, !projects || !has_layer, "an array cannot be sampled with projection");
 
     const uint32_t count = a->coordinate_count;
-    ws_operand given[MAX_COMPONENTS];
+    ws_operand given[MAX_COMPONENTS] = {0};
     take(r, at, samples ? TYPE_FLOAT : TYPE_INT, count + (has_layer || projects), given);
     ws_operand *compare = &a->srcs[WS_IMAGE_SOURCE_COMPARE];
     for (uint32_t i = 0; i < count; i++) {
