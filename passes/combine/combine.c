@@ -132,7 +132,7 @@ static bool reads_changed_sign(const combiner *c, const ws_instr *instr)
 {
     bool any = false;
     WS_EACH_SRC(instr, src) {
-        any |= c->changes_sign[src->kind == WS_OPERAND_VALUE ? src->value : 0];
+        any |= c->changes_sign[ws_entry_of(src)];
     }
     return any;
 }

@@ -5,6 +5,7 @@
 #include <wavesmith/kit/budget.h>
 #include <wavesmith/kit/machine.h>
 #include <wavesmith/kit/subregisters.h>
+#include <wavesmith/kit/values.h>
 
 static inline void raise_above(ws_reg *sgprs, ws_reg *vgprs, ws_reg reg, unsigned dwords)
 {
@@ -26,7 +27,7 @@ static void survey(lowering *l)
                 l->has_narrow_values |= ws_is_narrow(ws_type_of(*def));
             }
             WS_EACH_SRC(instr, src) {
-                is_used[src->value & -(ws_value)ws_is_value(*src)] = true;
+                is_used[ws_entry_of(src)] = true;
             }
         }
     }

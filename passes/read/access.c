@@ -232,8 +232,7 @@ static inline const pointer *accessed_pointer(reader *r, uint32_t at, uint32_t o
     const pointer *p = pointer_at(r, at);
     if (operands >= r->in.count || p->home == HOME_HANDLE)
         return p;
-    pointer *qualified = WS_NEW(r->arena, pointer);
-    *qualified = *p;
+    pointer *qualified = copy_pointer(r, p);
     read_memory_operands(r, qualified, operands);
     return qualified;
 }

@@ -159,6 +159,7 @@ static inline const pointer *pointer_at(reader *r, uint32_t at)
     return require_supported(r, e->pointer);
 }
 
+pointer *copy_pointer(reader *r, const pointer *p);
 void define_pointer(reader *r, pointer p);
 void read_access_chain(reader *r, bool moves_sideways);
 /* Whether it points to a scalar, a pointer, or a vector whose components are adjacent. */

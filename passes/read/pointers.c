@@ -24,7 +24,7 @@ void refuse_pointer(reader *r, const pointer *p)
          storage_class_name(p->variable->storage));
 }
 
-static pointer *copy_of(reader *r, const pointer *p)
+pointer *copy_pointer(reader *r, const pointer *p)
 {
     pointer *copy = WS_NEW(r->arena, pointer);
     *copy = *p;
@@ -43,7 +43,7 @@ static void keep_pointer(reader *r, pointer *p)
 
 void define_pointer(reader *r, pointer p)
 {
-    keep_pointer(r, copy_of(r, &p));
+    keep_pointer(r, copy_pointer(r, &p));
 }
 
 bool is_contiguous(const pointer *p)
@@ -214,7 +214,7 @@ static void move_sideways(reader *r, pointer *p)
 
 void read_access_chain(reader *r, bool moves_sideways)
 {
-    pointer *p = copy_of(r, pointer_at(r, 3));
+    pointer *p = copy_pointer(r, pointer_at(r, 3));
     if (moves_sideways)
         move_sideways(r, p);
     for (uint32_t at = moves_sideways ? 5 : 4; at < r->in.count; at++)

@@ -39,8 +39,8 @@ typedef struct plan {
     ws_allocation *allocation;
     ws_live_ranges ranges;
     const slice *slices;
-    WS_LIST(ws_value)
-    specials;      /* the fixed, wide and narrow values and the masks, as they are defined */
+    /* The fixed, wide and narrow values and the masks, as they are defined. */
+    WS_LIST(ws_value) specials;
     bool overlaps; /* whether live values with the same contents may share a place */
     timeline taken[WS_FILE_COUNT];
     unsigned column_bytes[WS_FILE_COUNT];

@@ -169,9 +169,9 @@ static uint16_t varying_depth(const sweep *state, const ws_instr *instr)
 static inline bool has_divergent_source(const ws_value_divergence *values, const ws_instr *alu)
 {
     const ws_operand *srcs = alu->srcs;
-    const bool first = values[entry_of(srcs)].diverges,
-               middle = values[entry_of(&srcs[alu->src_count / 2])].diverges,
-               last = values[entry_of(&srcs[alu->src_count - 1])].diverges;
+    const bool first = values[ws_entry_of(srcs)].diverges,
+               middle = values[ws_entry_of(&srcs[alu->src_count / 2])].diverges,
+               last = values[ws_entry_of(&srcs[alu->src_count - 1])].diverges;
     return first | middle | last;
 }
 

@@ -3,13 +3,7 @@
 #ifndef WAVESMITH_CFG_FEW_SOURCES_H
 #define WAVESMITH_CFG_FEW_SOURCES_H
 
-#include <wavesmith/ir.h>
-
-/* Sends what is no value to the unused entry 0 of a table by value. */
-static inline ws_value entry_of(const ws_operand *operand)
-{
-    return operand->value & -(ws_value)(operand->kind == WS_OPERAND_VALUE);
-}
+#include <wavesmith/kit/values.h>
 
 /* Whether the first, the middle and the last source are all that it has. */
 static inline bool has_few_sources(const ws_instr *instr)
@@ -23,13 +17,13 @@ static inline bool any_source_is_marked(const bool *marks, const ws_instr *instr
     const ws_operand *srcs = instr->srcs;
     const uint32_t count = instr->src_count;
     if (has_few_sources(instr)) {
-        const bool first = marks[entry_of(srcs)], middle = marks[entry_of(&srcs[count / 2])],
-                   last = marks[entry_of(&srcs[count - 1])];
+        const bool first = marks[ws_entry_of(srcs)], middle = marks[ws_entry_of(&srcs[count / 2])],
+                   last = marks[ws_entry_of(&srcs[count - 1])];
         return first | middle | last;
     }
     bool any = false;
     for (uint32_t i = 0; i < count; i++)
-        any |= marks[entry_of(&srcs[i])];
+        any |= marks[ws_entry_of(&srcs[i])];
     return any;
 }
 

@@ -4,9 +4,9 @@
 
 #include <wavesmith/ir.h>
 
-/* A block whose predecessors are not in the
- * order of their indices is a root. The leaps are Myers's, from "An applicative random-access
- * stack": any ancestor is a logarithmic number of them away. */
+/* A block whose predecessors are not in the order of their indices is a root. The leaps are
+ * Myers's, from "An applicative random-access stack": any ancestor is a logarithmic number of them
+ * away. */
 typedef struct ancestry {
     ws_block *parent, *leap;
     uint32_t depth;  /* from 1; 0 until it is worked out */

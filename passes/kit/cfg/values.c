@@ -8,7 +8,7 @@ uint32_t *ws_count_uses(const ws_program *program, ws_arena *arena)
     WS_EACH_BLOCK(program, block) {
         WS_EACH_INSTR(block, instr) {
             WS_EACH_SRC(instr, src) {
-                uses[entry_of(src)]++;
+                uses[ws_entry_of(src)]++;
             }
         }
     }
@@ -39,11 +39,11 @@ static inline void mark_sources(verdict *verdicts, const ws_instr *instr)
     const uint32_t count = instr->src_count;
     if (!has_few_sources(instr)) {
         for (uint32_t i = 0; i < count; i++)
-            verdicts[entry_of(&srcs[i])] = NEEDED;
+            verdicts[ws_entry_of(&srcs[i])] = NEEDED;
         return;
     }
-    const ws_value first = entry_of(srcs), middle = entry_of(&srcs[count / 2]),
-                   last = entry_of(&srcs[count - 1]);
+    const ws_value first = ws_entry_of(srcs), middle = ws_entry_of(&srcs[count / 2]),
+                   last = ws_entry_of(&srcs[count - 1]);
     verdicts[first] = verdicts[middle] = verdicts[last] = NEEDED;
 }
 
@@ -55,7 +55,7 @@ static void mark_phi_sources(const ws_program *program, ws_arena *arena, verdict
     while (unread->count > 0) {
         const ws_instr *instr = WS_POP(*unread);
         WS_EACH_SRC(instr, src) {
-            const ws_value value = entry_of(src);
+            const ws_value value = ws_entry_of(src);
             if (verdicts[value] == SUSPECT && value != 0)
                 WS_PUSH(arena, *unread, program->definitions[value]);
             verdicts[value] = NEEDED;
@@ -73,7 +73,7 @@ uint32_t ws_remove_dead_code(ws_program *program, ws_arena *scratch)
             if (!has_needed_result(verdicts, instr) && !ws_has_effect(instr)) {
                 WS_PUSH(scratch, suspects, instr);
                 WS_EACH_DEF(instr, def) {
-                    verdicts[entry_of(def)] = SUSPECT;
+                    verdicts[ws_entry_of(def)] = SUSPECT;
                 }
             } else if (ws_is_phi(instr)) {
                 mark_phi_sources(program, scratch, verdicts, &unread, instr);
@@ -126,11 +126,8 @@ __attribute__((noinline)) static void resolve_source(const ws_replacements *tabl
 
 static inline void resolve_sources(const ws_replacements *table, ws_instr *instr)
 {
-    const ws_operand *const by_value = table->by_value;
-    const uint32_t capacity = table->capacity;
     WS_EACH_SRC(instr, src) {
-        if (src->kind == WS_OPERAND_VALUE && src->value < capacity &&
-            by_value[src->value].kind != WS_OPERAND_ABSENT)
+        if (ws_is_replaced(table, src))
             resolve_source(table, src);
     }
 }

@@ -124,14 +124,11 @@ static inline ws_operand apply_rules(ws_folder *f, const request *r, unsigned va
 {
     const uint16_t flags = f->at.flags;
     f->at.flags = r->flags & FLOAT_FLAGS;
-    if (made_by(f, r->srcs[variable], WS_OP_SELECT)) {
-        const ws_operand choice = evaluate_both_ways(f, r, variable);
-        if (!ws_is_absent(choice)) {
-            f->at.flags = flags;
-            return choice;
-        }
-    }
-    const ws_operand simpler = rules_for(r->op)(f, r);
+    ws_operand simpler = ws_absent();
+    if (made_by(f, r->srcs[variable], WS_OP_SELECT))
+        simpler = evaluate_both_ways(f, r, variable);
+    if (ws_is_absent(simpler))
+        simpler = rules_for(r->op)(f, r);
     f->at.flags = flags;
     return simpler;
 }

@@ -7,11 +7,9 @@
 
 static ws_shape whole_registers(ws_type type)
 {
-    static const ws_file files[] = {
-        [WS_CLASS_VECTOR] = WS_FILE_VECTOR, [WS_CLASS_WAVE_VECTOR] = WS_FILE_WAVE_VECTOR};
     static const uint8_t alignments[WS_FILE_COUNT][4] = {{4, 4, 8, 16}, {4, 4, 4, 4}, {4, 4, 4, 4}};
     const unsigned dwords = ws_divide_up(type.bits, 32);
-    const ws_file file = files[type.reg_class];
+    const ws_file file = ws_file_of(type);
     return (ws_shape){4 * dwords, 4 * dwords, WS_NO_PLACE, alignments[file][WS_MIN(dwords, 3)],
                       file};
 }

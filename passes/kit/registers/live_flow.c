@@ -63,7 +63,7 @@ static void note_phi_sources(solver *s, const ws_instr *phi)
 static void note_sources(solver *s, const ws_instr *instr, uint32_t mark)
 {
     WS_EACH_SRC(instr, src) {
-        const ws_value value = entry_of(src);
+        const ws_value value = ws_entry_of(src);
         if (s->values[value].seen != mark) {
             s->values[value].seen = mark;
             s->flow->travellers.ranks[value] = 1;
@@ -87,7 +87,7 @@ static void scan_block(solver *s, const ws_block *block)
                 note_sources(s, instr, mark);
         }
         WS_EACH_DEF(instr, def) {
-            s->values[entry_of(def)] = (value_facts){block->index, mark};
+            s->values[ws_entry_of(def)] = (value_facts){block->index, mark};
             if (ws_needs_register(*def)) {
                 s->flow->figures.types[def->value] = ws_type_of(*def);
                 s->weights[def->value] = tally_of(ws_type_of(*def));
@@ -254,7 +254,7 @@ static bool is_simple(const ws_instr *instr)
 /* Returns what that adds to the pressure. */
 static tally make_live(const tally *weights, ws_live_set live, const ws_operand *src)
 {
-    const ws_value value = entry_of(src);
+    const ws_value value = ws_entry_of(src);
     const bool is_new = !ws_live_set_has(&live, value);
     live.stamps[value] = live.stamp;
     return weights[value & -(ws_value)is_new];
@@ -264,7 +264,7 @@ static tally make_live(const tally *weights, ws_live_set live, const ws_operand 
 static tally step_over_simple(const tally *weights, ws_live_set live, const ws_instr *instr,
                               tally *pressure)
 {
-    const ws_value result = entry_of(&instr->defs[0]);
+    const ws_value result = ws_entry_of(&instr->defs[0]);
     const tally writing = *pressure + make_live(weights, live, &instr->defs[0]);
     live.stamps[result] = 0;
     tally sum = writing - weights[result];

@@ -9,13 +9,6 @@ static inline void add_weight(ws_pressure *pressure, ws_type type, int sign)
     pressure->of[ws_file_of(type)] += sign * (int32_t)ws_weight(type);
 }
 
-static inline ws_pressure pressure_sum(ws_pressure a, ws_pressure b)
-{
-    for (unsigned file = 0; file < WS_FILE_COUNT; file++)
-        a.of[file] += b.of[file];
-    return a;
-}
-
 /* A pressure that the processor adds and compares in one step. It is aligned as an arena is. */
 typedef int32_t tally __attribute__((vector_size(16), aligned(8)));
 

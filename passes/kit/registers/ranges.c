@@ -1,6 +1,7 @@
 /* Live ranges in one forward walk: a definition or a block's entry opens a range, and each use, or
  * the block's end, stretches it to the present. */
 #include <wavesmith/kit/allocation.h>
+#include <wavesmith/kit/values.h>
 
 typedef struct finder {
     const ws_allocation *allocation;
@@ -63,7 +64,7 @@ static inline void walk_instr(finder *f, const ws_instr *instr)
 {
     WS_EACH_SRC(instr, src) {
         /* What needs no register stretches range 0, which is nobody's. */
-        const ws_value value = src->value * ws_is_value(*src);
+        const ws_value value = ws_entry_of(src);
         latest_range(f, value)->end = now(f, value);
     }
 

@@ -7,6 +7,12 @@
 
 WS_BEGIN_DECLS
 
+/* An operand's entry in a table by value. What is no value gets the unused 0, without a branch. */
+static inline ws_value ws_entry_of(const ws_operand *operand)
+{
+    return operand->value & -(ws_value)ws_is_value(*operand);
+}
+
 /* How many sources name each value, by value number, for the values that exist now. */
 uint32_t *ws_count_uses(const ws_program *program, ws_arena *arena);
 
