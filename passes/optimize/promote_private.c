@@ -113,32 +113,55 @@ static ws_operand read_slot(promoter *p, const variable *v, uint64_t offset)
 }
 
 /* Chooses among `count` indices from `first`, by one bit of the index at each level. */
-static ws_operand choose_slot(promoter *p, const variable *v, reach r, uint32_t first,
+static ws_operand choose_slot(promoter *p, const variable *v, const reach *r, uint32_t first,
                               uint32_t count)
 {
     if (count == 1)
-        return read_slot(p, v, r.start + (uint64_t)first * r.stride);
+        return read_slot(p, v, r->start + (uint64_t)first * r->stride);
 
     ws_folder *f = &p->folder;
     const uint32_t half = UINT32_C(1) << (31 - __builtin_clz(count - 1));
     const ws_operand low = choose_slot(p, v, r, first, half);
     const ws_operand high = choose_slot(p, v, r, first + half, count - half);
-    return ws_choose(f, ws_ine(f, ws_iand(f, r.index, ws_u32(half)), ws_u32(0)), high, low);
+    return ws_choose(f, ws_ine(f, ws_iand(f, r->index, ws_u32(half)), ws_u32(0)), high, low);
 }
 
-static void write_slot(promoter *p, const variable *v, reach r, ws_operand data)
+static void write_slot(promoter *p, const variable *v, const reach *r, const ws_operand *data)
 {
     ws_folder *f = &p->folder;
-    for (uint32_t i = 0; i < r.count; i++) {
-        const uint64_t offset = r.start + (uint64_t)i * r.stride;
+    for (uint32_t i = 0; i < r->count; i++) {
+        const uint64_t offset = r->start + (uint64_t)i * r->stride;
         if (offset >= v->bytes)
             return;
-        ws_operand value = data;
-        if (r.count > 1) {
-            const ws_operand is_hit = ws_ieq(f, r.index, ws_u32(i));
-            value = ws_choose(f, is_hit, data, read_slot(p, v, offset));
+        const ws_ssa_variable slot = v->first_slot + (uint32_t)offset / v->slot_bytes;
+        if (r->count == 1) {
+            ws_ssa_write(p->ssa, slot, f->at.block, *data);
+            return;
         }
-        ws_ssa_write(p->ssa, v->first_slot + (uint32_t)offset / v->slot_bytes, f->at.block, value);
+        const ws_operand is_hit = ws_ieq(f, r->index, ws_u32(i));
+        ws_ssa_write(p->ssa, slot, f->at.block,
+                     ws_choose(f, is_hit, *data, read_slot(p, v, offset)));
+    }
+}
+
+/* These two move `r` on to the next piece. */
+static void load_piece(promoter *p, const variable *v, reach *r, const ws_operand *piece)
+{
+    const unsigned slots = piece->bits / (8 * v->slot_bytes);
+    ws_operand parts[MOST_PIECE_SLOTS];
+    for (unsigned i = 0; i < slots; i++, r->start += v->slot_bytes)
+        parts[i] = choose_slot(p, v, r, 0, r->count);
+    ws_replace(&p->replacements, piece->value,
+               slots == 1 ? parts[0] : ws_fold(&p->folder, WS_OP_PACK, piece->bits, slots, parts));
+}
+
+static void store_piece(promoter *p, const variable *v, reach *r, const ws_operand *piece)
+{
+    const unsigned slot_bits = 8 * v->slot_bytes;
+    for (unsigned i = 0; i * slot_bits < piece->bits; i++, r->start += v->slot_bytes) {
+        const ws_operand part =
+            piece->bits == slot_bits ? *piece : ws_extract(&p->folder, *piece, i, slot_bits);
+        write_slot(p, v, r, &part);
     }
 }
 
@@ -158,28 +181,17 @@ static ws_block *find_source(const promoter *p, const variable *v, ws_block *blo
 
 static void promote(promoter *p, variable *v, ws_instr *access)
 {
-    ws_folder *f = &p->folder;
-    f->at = ws_before(p->program, access);
+    p->folder.at = ws_before(p->program, access);
     if (access->op == WS_OP_STORE)
         v->last_store = access->block->index;
     p->source = v->last_source = find_source(p, v, access->block);
 
     reach r = reach_of(p, v, access);
-    const unsigned slots = piece_bytes(access) / v->slot_bytes;
-
     for (unsigned n = 0; n < piece_count(access); n++) {
-        const ws_operand piece = access_pieces(access)[n];
-        ws_operand parts[MOST_PIECE_SLOTS];
-        for (unsigned i = 0; i < slots; i++, r.start += v->slot_bytes) {
-            if (access->op == WS_OP_LOAD)
-                parts[i] = choose_slot(p, v, r, 0, r.count);
-            else
-                write_slot(p, v, r,
-                           slots == 1 ? piece : ws_extract(f, piece, i, 8 * v->slot_bytes));
-        }
         if (access->op == WS_OP_LOAD)
-            ws_replace(&p->replacements, piece.value,
-                       slots == 1 ? parts[0] : ws_fold(f, WS_OP_PACK, piece.bits, slots, parts));
+            load_piece(p, v, &r, &access->defs[n]);
+        else
+            store_piece(p, v, &r, &access_pieces(access)[n]);
     }
     ws_instr_remove(access);
 }

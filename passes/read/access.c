@@ -1,7 +1,12 @@
-/* Loads and stores. In memory, a composite takes one access for each scalar or vector in it. */
+/* Loads and stores. In memory, a composite takes one access for each scalar or vector in it, but a
+ * private array of dwords moves in longer runs. */
 #include "memory.h"
 
 #include <string.h>
+
+enum {
+    MOST_RUN_PARTS = 16,
+};
 
 void apply_traits(ws_memory *memory, uint32_t traits)
 {
@@ -55,45 +60,73 @@ ws_instr *build_access(reader *r, const pointer *p, ws_op op, unsigned def_count
     return access;
 }
 
-static void load_contiguous(reader *r, const pointer *p, ws_operand *parts)
+static void load_run(reader *r, const pointer *p, uint32_t count, ws_operand *parts)
 {
     const unsigned bits = part_widths(r, p->type)[0];
-    ws_instr *access = build_access(r, p, WS_OP_LOAD, p->type->part_count, 0);
-    for (uint32_t i = 0; i < p->type->part_count; i++) {
+    ws_instr *access = build_access(r, p, WS_OP_LOAD, count, 0);
+    for (uint32_t i = 0; i < count; i++) {
         const ws_operand piece = ws_new_value(r->program, ws_generic(bits == 1 ? 32 : bits));
         ws_set_def(r->program, access, i, piece);
         parts[i] = bits == 1 ? ws_ine(r->f, piece, ws_u32(0)) : piece;
     }
 }
 
-static void store_contiguous(reader *r, const pointer *p, const ws_operand *parts)
+static void store_run(reader *r, const pointer *p, uint32_t count, const ws_operand *parts)
 {
-    const type *t = p->type;
-    ws_operand pieces[DESCRIPTOR_PARTS + 1];
-    for (uint32_t i = 0; i < t->part_count; i++)
-        pieces[i] = t->bits == 1 ? ws_choose(r->f, parts[i], ws_u32(1), ws_u32(0)) : parts[i];
-    ws_instr *access = build_access(r, p, WS_OP_STORE, 0, t->part_count);
-    memcpy(access->srcs + 2, pieces, t->part_count * sizeof(ws_operand));
+    ws_operand pieces[MOST_RUN_PARTS];
+    for (uint32_t i = 0; i < count; i++)
+        pieces[i] = p->type->bits == 1 ? ws_choose(r->f, parts[i], ws_u32(1), ws_u32(0)) : parts[i];
+    ws_instr *access = build_access(r, p, WS_OP_STORE, 0, count);
+    memcpy(access->srcs + 2, pieces, count * sizeof(ws_operand));
 }
 
-/* Loads into `loaded` or stores `stored`, whichever is given, from part `first` on. */
-static void transfer(reader *r, const pointer *p, uint32_t first, ws_operand *loaded,
-                     const ws_operand *stored)
+/* The parts of a value on their way from memory into `loaded`, or else from `stored` to memory. */
+typedef struct cargo {
+    ws_operand *loaded;
+    const ws_operand *stored;
+    uint32_t done;
+} cargo;
+
+static void transfer_run(reader *r, const pointer *p, uint32_t count, cargo *c)
 {
+    if (c->loaded)
+        load_run(r, p, count, c->loaded + c->done);
+    else
+        store_run(r, p, count, c->stored + c->done);
+    c->done += count;
+}
+
+/* Such arrays are copied whole for each call that takes one, and seldom stay in memory. */
+static bool holds_only_private_dwords(const pointer *p)
+{
+    const type *element = p->type;
+    while (element->kind == TYPE_ARRAY)
+        element = element->element;
+    return p->memory.storage == WS_STORAGE_PRIVATE && element->bits == 32 &&
+           p->type->packed_bytes == sizeof(uint32_t) * p->type->part_count;
+}
+
+static void transfer(reader *r, const pointer *p, cargo *c)
+{
+    const uint32_t count = p->type->part_count;
     spend(r, 1);
-    if (p->type->part_count == 0)
+    if (count == 0)
         return;
-    if (!is_contiguous(p)) {
+    if (is_contiguous(p)) {
+        transfer_run(r, p, count, c);
+    } else if (holds_only_private_dwords(p)) {
+        pointer rest = *p;
+        for (uint32_t done = 0; done < count; done += MOST_RUN_PARTS) {
+            spend(r, MOST_RUN_PARTS);
+            transfer_run(r, &rest, WS_MIN(count - done, MOST_RUN_PARTS), c);
+            rest.displacement += MOST_RUN_PARTS * sizeof(uint32_t);
+        }
+    } else {
         for (uint32_t i = 0; i < p->type->length; i++) {
             pointer inner = *p;
             step_into(r, &inner, i);
-            transfer(r, &inner, first, loaded, stored);
-            first += inner.type->part_count;
+            transfer(r, &inner, c);
         }
-    } else if (loaded) {
-        load_contiguous(r, p, loaded + first);
-    } else if (stored) {
-        store_contiguous(r, p, stored + first);
     }
 }
 
@@ -156,7 +189,7 @@ const ws_operand *load(reader *r, const pointer *p)
     if (p->home == HOME_PATCH)
         return load_patch(r, p);
     ws_operand *parts = new_parts(r, part_count(r, p->type));
-    transfer(r, p, 0, parts, NULL);
+    transfer(r, p, &(cargo){.loaded = parts});
     return parts;
 }
 
@@ -170,7 +203,7 @@ void store(reader *r, const pointer *p, const ws_operand *parts)
     else if (p->home == HOME_PATCH)
         store_patch(r, p, parts);
     else if (p->memory.storage != WS_STORAGE_TABLE)
-        transfer(r, p, 0, NULL, parts);
+        transfer(r, p, &(cargo){.stored = parts});
 }
 
 static void load_handle(reader *r, const pointer *p)
