@@ -227,6 +227,15 @@ static uint32_t side_rank(const reader *r, const frame *fr, const block *to)
     return leads_back(r, to) ? UINT32_MAX : to->position;
 }
 
+/* Whether this is a loop's first branch, and leads out of it to `to` on the first trip. */
+static bool leaves_at_once(const reader *r, const frame *fr, ws_operand condition, bool truth,
+                           const block *to)
+{
+    const uint32_t header = fr->loop->first_ir_block;
+    return header > 0 && r->f->at.block->index == header && leaves_loop(r, fr, to) &&
+           is_on_first_trip(r, condition, truth);
+}
+
 static void read_branch(reader *r, const frame *fr)
 {
     const ws_operand condition = *vector_at(r, 1, TYPE_BOOL, 1);
@@ -238,6 +247,11 @@ static void read_branch(reader *r, const frame *fr)
 
     const bool true_first = side_rank(r, fr, if_true) <= side_rank(r, fr, if_false);
     block *first = true_first ? if_true : if_false, *second = true_first ? if_false : if_true;
+    if (leaves_at_once(r, fr, condition, true_first, first)) {
+        jump(r, first);
+        return;
+    }
+
     const ws_operand *carried = carry(r, second);
     departure other = fork_on(r, condition, true_first, branch_flags(r));
     jump(r, first);

@@ -61,6 +61,10 @@ usage *usage_of(const entity *e);
 block *label_at(reader *r, const function *owner, uint32_t at);
 void order_blocks(reader *r, function *fn);
 
+/* first_trip.c */
+/* With the cursor in a loop's header: whether the condition is known to be `truth` on entry. */
+bool is_on_first_trip(const reader *r, ws_operand condition, bool truth);
+
 /* flow.c */
 void read_entry_point(reader *r);
 

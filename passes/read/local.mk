@@ -9,6 +9,7 @@ passes_read_spirv_la_SOURCES = \
 	passes/read/constants.c \
 	passes/read/conversions.c \
 	passes/read/decorations.c \
+	passes/read/first_trip.c \
 	passes/read/flow.c \
 	passes/read/flow.h \
 	passes/read/fragment.c \

@@ -307,6 +307,16 @@ void ws_ssa_close_loop(ws_ssa *ssa, ws_block *header)
     finish_ready_phis(ssa);
 }
 
+ws_operand ws_ssa_entry_value(const ws_ssa *ssa, const ws_instr *phi)
+{
+    const unfinished_list *phis = &ssa->waiting.items[phi->block->index];
+    for (uint32_t i = 0; i < phis->count; i++) {
+        if (phis->items[i].phi == phi)
+            return recall(ssa, phis->items[i].variable, phi->block->edges[ssa->set].preds.items[0]);
+    }
+    return phi->srcs[0];
+}
+
 void ws_ssa_enter_block(ws_ssa *ssa, const ws_loops *loops, const ws_block *block)
 {
     const ws_loop *loop = ws_loop_of(loops, block);

@@ -30,6 +30,10 @@ void ws_ssa_open_loop(ws_ssa *ssa, const ws_block *header);
  * not to come). */
 void ws_ssa_close_loop(ws_ssa *ssa, ws_block *header);
 
+/* What a phi in an open loop's header takes from before the loop. It does not search, so it gives
+ * an absent operand unless the block before the header has written or read the variable. */
+ws_operand ws_ssa_entry_value(const ws_ssa *ssa, const ws_instr *phi);
+
 /* Where the loops are known already, these open and close them. Call both for every block. */
 void ws_ssa_enter_block(ws_ssa *ssa, const ws_loops *loops, const ws_block *block);
 void ws_ssa_leave_block(ws_ssa *ssa, const ws_loops *loops, const ws_block *block);
