@@ -11,14 +11,25 @@ static inline bool has_few_sources(const ws_instr *instr)
     return instr->src_count >= 1 && instr->src_count <= 3;
 }
 
+/* As ws_entry_of() gives them. With under three sources, some are the same. */
+typedef struct few_entries {
+    ws_value first, middle, last;
+} few_entries;
+
+static inline few_entries entries_of(const ws_operand *srcs, uint32_t count)
+{
+    return (few_entries){ws_entry_of(srcs), ws_entry_of(&srcs[count / 2]),
+                         ws_entry_of(&srcs[count - 1])};
+}
+
 /* Whether any source has its mark set. That of entry 0 must be clear. */
 static inline bool any_source_is_marked(const bool *marks, const ws_instr *instr)
 {
     const ws_operand *srcs = instr->srcs;
     const uint32_t count = instr->src_count;
     if (has_few_sources(instr)) {
-        const bool first = marks[ws_entry_of(srcs)], middle = marks[ws_entry_of(&srcs[count / 2])],
-                   last = marks[ws_entry_of(&srcs[count - 1])];
+        const few_entries few = entries_of(srcs, count);
+        const bool first = marks[few.first], middle = marks[few.middle], last = marks[few.last];
         return first | middle | last;
     }
     bool any = false;

@@ -26,6 +26,8 @@ typedef WS_LIST(ws_instr *) instr_list;
 
 static inline bool has_needed_result(const verdict *verdicts, const ws_instr *instr)
 {
+    if (instr->def_count == 1)
+        return ws_is_value(instr->defs[0]) && verdicts[instr->defs[0].value] == NEEDED;
     WS_EACH_DEF(instr, def) {
         if (def->kind == WS_OPERAND_VALUE && verdicts[def->value] == NEEDED)
             return true;
@@ -42,9 +44,8 @@ static inline void mark_sources(verdict *verdicts, const ws_instr *instr)
             verdicts[ws_entry_of(&srcs[i])] = NEEDED;
         return;
     }
-    const ws_value first = ws_entry_of(srcs), middle = ws_entry_of(&srcs[count / 2]),
-                   last = ws_entry_of(&srcs[count - 1]);
-    verdicts[first] = verdicts[middle] = verdicts[last] = NEEDED;
+    const few_entries few = entries_of(srcs, count);
+    verdicts[few.first] = verdicts[few.middle] = verdicts[few.last] = NEEDED;
 }
 
 /* What comes round a back edge has been passed already, so its own sources are marked from here. */

@@ -20,12 +20,22 @@ static void move_successors(ws_block *from, ws_block *to)
     old->succs[0] = old->succs[1] = NULL;
 }
 
+/* Appends `first` and all that follows it. */
 static void move_instrs(ws_instr *first, ws_block *to)
 {
-    for (ws_instr *instr = first, *next = NULL; instr; instr = next) {
-        next = instr->next;
-        ws_instr_remove(instr);
-        ws_instr_insert(to, NULL, instr);
+    if (!first)
+        return;
+    ws_block *from = first->block;
+    ws_instr *last = from->last;
+    from->last = first->prev;
+    *(first->prev ? &first->prev->next : &from->first) = NULL;
+
+    first->prev = to->last;
+    *(to->last ? &to->last->next : &to->first) = first;
+    to->last = last;
+    for (ws_instr *instr = first; instr; instr = instr->next) {
+        ws_prefetch(instr, 1);
+        instr->block = to;
     }
 }
 

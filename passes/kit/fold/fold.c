@@ -2,30 +2,12 @@
  * among the instructions seen so far. Most requests are ALU operations that no rule changes, so
  * that way through is kept short. */
 #include <string.h>
-#include <wavesmith/kit/dominance.h>
 
-#include "numbering.h"
+#include "refold.h"
 
 enum {
     MOST_SOURCES = 8, /* of an operation that rules look at */
 };
-
-/* The slot's instruction if its value is available at the cursor, or else NULL. */
-static inline const ws_instr *reuse(const ws_folder *f, const slot *place, const request *r)
-{
-    if (!place->value)
-        return NULL;
-    ws_instr *earlier = f->at.program->definitions[place->value];
-    if (!earlier->block)
-        return NULL;
-    if (earlier->block != f->at.block &&
-        !(f->dominance && ws_dominates(f->dominance, earlier->block, f->at.block)))
-        return NULL;
-
-    /* The promise not to wrap holds only if every user makes it. */
-    earlier->flags &= r->flags | ~WS_INSTR_NO_WRAP;
-    return earlier;
-}
 
 static bool is_small_pack(const request *r)
 {
@@ -35,15 +17,6 @@ static bool is_small_pack(const request *r)
 static bool keeps_undefined(ws_op op, unsigned source)
 {
     return op == WS_OP_PACK || op == WS_OP_EXTRACT || (op == WS_OP_SELECT && source > 0);
-}
-
-/* Whether an ALU operation starts with a value and has nothing undefined. */
-static inline bool is_normal(const request *r)
-{
-    /* With at most three sources, these are all. */
-    const ws_operand *srcs = r->srcs;
-    return (srcs[0].kind == WS_OPERAND_VALUE) & (srcs[r->count / 2].kind != WS_OPERAND_UNDEFINED) &
-           (srcs[r->count - 1].kind != WS_OPERAND_UNDEFINED);
 }
 
 /* Settles undefined sources on 0 where it may, and moves a constant to the second place. */
@@ -133,14 +106,12 @@ static inline ws_operand apply_rules(ws_folder *f, const request *r, unsigned va
     return simpler;
 }
 
-__attribute__((noinline)) static ws_operand simplify_normal(ws_folder *f, const request *r)
+__attribute__((noinline)) ws_operand simplify_normal(ws_folder *f, const request *r)
 {
     return apply_rules(f, r, 0);
 }
 
-/* `srcs` are the request's own, and may be changed. */
-__attribute__((noinline)) static ws_operand simplify_any(ws_folder *f, const request *r,
-                                                         ws_operand *srcs)
+__attribute__((noinline)) ws_operand simplify_any(ws_folder *f, const request *r, ws_operand *srcs)
 {
     normalize(r->op, r->count, srcs);
     unsigned defined = 0, variable = 0;
@@ -156,17 +127,10 @@ __attribute__((noinline)) static ws_operand simplify_any(ws_folder *f, const req
     return r->op == WS_OP_SELECT ? apply_rules(f, r, 0) : evaluate(f, r, srcs);
 }
 
-/* Keeps the flags that mean something to the operation, so that equal values look equal. */
-static inline uint16_t flags_for(ws_op op, unsigned flags)
+/* The entry, which may be NULL, says whether there is such an instruction already. */
+static inline ws_operand build_unless_known(ws_folder *f, const request *r, ws_value *entry)
 {
-    const bool may_wrap = op == WS_OP_IADD || op == WS_OP_IMUL || op == WS_OP_SHL;
-    return flags & (ws_op_is(op, WS_OP_IS_FLOAT) ? FLOAT_FLAGS : may_wrap * WS_INSTR_NO_WRAP);
-}
-
-/* The slot, which may be NULL, says whether there is such an instruction already. */
-static inline ws_operand build_unless_known(ws_folder *f, const request *r, slot *place)
-{
-    const ws_instr *earlier = place ? reuse(f, place, r) : NULL;
+    const ws_instr *earlier = entry ? reuse(f, entry, r) : NULL;
     if (earlier)
         return earlier->defs[0];
 
@@ -174,8 +138,8 @@ static inline ws_operand build_unless_known(ws_folder *f, const request *r, slot
     f->at.flags = (uint16_t)r->flags;
     const ws_operand made = ws_build_value(&f->at, r->op, ws_generic(r->bits), r->count, r->srcs);
     f->at.flags = flags;
-    if (place)
-        place->value = made.value;
+    if (entry)
+        *entry = made.value;
     return made;
 }
 
@@ -192,7 +156,8 @@ __attribute__((noinline)) static ws_operand fold_any(ws_folder *f, const request
     }
     if (!f->numbering)
         return build_unless_known(f, &own, NULL);
-    return build_unless_known(f, &own, is_alu ? find_alu_slot(f, &own) : find_slot(f, &own, NULL));
+    return build_unless_known(f, &own,
+                              is_alu ? find_alu_entry(f, &own) : find_entry(f, &own, NULL));
 }
 
 ws_operand ws_fold(ws_folder *f, ws_op op, unsigned bits, unsigned src_count,
@@ -207,50 +172,30 @@ ws_operand ws_fold(ws_folder *f, ws_op op, unsigned bits, unsigned src_count,
         if (!ws_is_absent(simpler))
             return simpler;
     }
-    return build_unless_known(f, &r, f->numbering ? find_alu_slot(f, &r) : NULL);
+    return build_unless_known(f, &r, f->numbering ? find_alu_entry(f, &r) : NULL);
 }
 
-static inline ws_operand keep_unless_known(const ws_folder *f, const request *r, slot *place,
-                                           const ws_instr *instr)
+static ws_operand refold_other(ws_folder *f, ws_instr *instr)
 {
-    const ws_instr *earlier = reuse(f, place, r);
-    if (earlier)
-        return earlier->defs[0];
-    place->value = instr->defs[0].value;
-    return instr->defs[0];
-}
-
-static ws_operand refold_alu(ws_folder *f, const request *r, ws_instr *instr)
-{
-    instr->flags = (uint16_t)r->flags;
-    const bool normal = is_normal(r);
-    if (!normal || !escapes_float_rules(f, r)) {
-        const ws_operand simpler = normal ? simplify_normal(f, r) : simplify_any(f, r, instr->srcs);
-        if (!ws_is_absent(simpler))
-            return simpler;
-    }
-    return f->numbering ? keep_unless_known(f, r, find_alu_slot(f, r), instr) : instr->defs[0];
-}
-
-__attribute__((noinline)) static ws_operand refold_other(ws_folder *f, const request *r,
-                                                         ws_instr *instr)
-{
-    const bool folds = is_small_pack(r);
+    const request r = request_of(instr);
+    const bool folds = is_small_pack(&r);
     if (folds) {
-        instr->flags = (uint16_t)r->flags;
-        const ws_operand simpler = simplify_any(f, r, instr->srcs);
+        instr->flags = (uint16_t)r.flags;
+        const ws_operand simpler = simplify_any(f, &r, instr->srcs);
         if (!ws_is_absent(simpler))
             return simpler;
     }
-    return f->numbering ? keep_unless_known(f, r, find_slot(f, r, folds ? NULL : instr), instr)
-                        : instr->defs[0];
+    const ws_instr *earlier =
+        f->numbering ? reuse_or_keep(f, &r, find_entry(f, &r, folds ? NULL : instr), instr) : NULL;
+    return (earlier ? earlier : instr)->defs[0];
 }
 
 ws_operand ws_refold(ws_folder *f, ws_instr *instr)
 {
-    const request r = {instr->op, instr->defs[0].bits, flags_for(instr->op, instr->flags),
-                       instr->src_count, instr->srcs};
-    return ws_op_is(r.op, WS_OP_IS_ALU) ? refold_alu(f, &r, instr) : refold_other(f, &r, instr);
+    if (!ws_op_is(instr->op, WS_OP_IS_ALU))
+        return refold_other(f, instr);
+    ws_operand simpler;
+    return refold_alu(f, instr, &simpler) ? simpler : instr->defs[0];
 }
 
 ws_operand ws_fold1(ws_folder *f, ws_op op, ws_operand a)

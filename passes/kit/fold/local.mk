@@ -16,6 +16,7 @@ libwavesmith_kit_la_SOURCES += \
 	passes/kit/fold/numbering.h \
 	passes/kit/fold/pieces.c \
 	passes/kit/fold/range.c \
+	passes/kit/fold/refold.h \
 	passes/kit/fold/rules.h \
 	passes/kit/fold/shuffles.c \
 	passes/kit/fold/shuffles.h \

@@ -6,6 +6,11 @@ enum {
     LEAST_SIZE = 512,
 };
 
+typedef struct slot {
+    uint32_t hash;
+    ws_value value; /* 0 while the slot is free */
+} slot;
+
 ws_numbering *ws_numbering_new_small(ws_arena *arena)
 {
     ws_numbering *table = WS_NEW(arena, ws_numbering);
@@ -14,11 +19,26 @@ ws_numbering *ws_numbering_new_small(ws_arena *arena)
     return table;
 }
 
+static void add_sources(ws_numbering *table, uint32_t value_count)
+{
+    const uint32_t count = WS_MAX(value_count + value_count / 2, LEAST_SIZE);
+    table->by_source =
+        ws_arena_grow(table->arena, table->by_source, table->source_count * sizeof(ws_value),
+                      count * sizeof(ws_value));
+    table->source_count = count;
+}
+
 ws_numbering *ws_numbering_new(ws_program *program, ws_arena *arena)
 {
     ws_numbering *table = ws_numbering_new_small(arena);
-    table->first_size = WS_MAX(program->value_count + program->value_count / 2, LEAST_SIZE);
+    table->first_size = WS_MAX(program->value_count / 2, LEAST_SIZE);
+    add_sources(table, program->value_count);
     return table;
+}
+
+static slot *home_of(const ws_numbering *table, uint32_t hash)
+{
+    return &table->slots[(uint64_t)hash * table->size >> 32];
 }
 
 static slot *next_slot(const ws_numbering *table, slot *place)
@@ -61,45 +81,65 @@ static bool same_details(const ws_instr *a, const ws_instr *b)
            memcmp(&a->memory, &b->memory, sizeof(a->memory)) == 0;
 }
 
-static bool matches(const ws_instr *instr, const request *r, const ws_instr *details)
+static inline bool matches(const ws_instr *instr, const request *r, const ws_instr *details)
 {
     return instr->op == r->op && instr->defs[0].bits == r->bits && instr->src_count == r->count &&
            !((instr->flags ^ r->flags) & FLOAT_FLAGS) && same_sources(instr, r) &&
            (!details || same_details(instr, details));
 }
 
-slot *probe(const ws_folder *f, const request *r, const ws_instr *details, uint32_t hash)
+static inline ws_value *probe(const ws_folder *f, const request *r, const ws_instr *details,
+                              uint64_t key)
 {
     ws_numbering *table = f->numbering;
     if (table->room == 0)
         grow(table);
+    const uint32_t hash = (uint32_t)((key + ((uint64_t)r->op << 8 | r->bits)) * SCATTER >> 32);
     slot *place = home_of(table, hash);
     for (; place->value; place = next_slot(table, place)) {
         if (place->hash == hash && matches(f->at.program->definitions[place->value], r, details))
-            return place;
+            return &place->value;
     }
-    return claim_slot(table, place, hash);
+    place->hash = hash;
+    table->room--;
+    return &place->value;
 }
 
-slot *find_slot(const ws_folder *f, const request *r, const ws_instr *details)
+/* Both keys are blind to the order of the sources, since the first two may commute. */
+
+ws_value *find_entry(const ws_folder *f, const request *r, const ws_instr *details)
 {
-    uint64_t sum = 0;
-    if (details)
-        sum = (details->index + ((uint64_t)details->variant << 32) +
-               ((uint64_t)details->memory.object << 16)) *
-                  SCATTER +
-              details->fields.offset;
+    uint64_t key = 1;
     for (const ws_operand *src = r->srcs; src != r->srcs + r->count; src++) {
         /* Most sources of an image operation are absent. */
         if (src->kind != WS_OPERAND_ABSENT)
-            sum += hash_source(src);
+            key *= key_of(src);
     }
-    return probe(f, r, details, finish_hash(r, sum));
+    if (details)
+        key += (details->index + ((uint64_t)details->variant << 32) +
+                ((uint64_t)details->memory.object << 16)) *
+                   SCATTER +
+               details->fields.offset;
+    return probe(f, r, details, key);
+}
+
+ws_value *search_alu_entry(const ws_folder *f, const request *r, ws_value newest)
+{
+    ws_numbering *table = f->numbering;
+    if (table->by_source) {
+        if (newest >= table->source_count)
+            add_sources(table, 2 * newest);
+        ws_value *entry = &table->by_source[newest];
+        if (!*entry || matches(f->at.program->definitions[*entry], r, NULL))
+            return entry;
+    }
+    const uint64_t key = key_of(&r->srcs[0]) * key_of(&r->srcs[r->count / 2]);
+    return probe(f, r, NULL, r->count == 3 ? key * key_of(&r->srcs[2]) : key);
 }
 
 void ws_remember(ws_folder *f, const ws_instr *instr)
 {
     const request r = {instr->op, instr->defs[0].bits, instr->flags, instr->src_count, instr->srcs};
-    slot *place = ws_op_is(r.op, WS_OP_IS_ALU) ? find_alu_slot(f, &r) : find_slot(f, &r, NULL);
-    place->value = instr->defs[0].value;
+    *(ws_op_is(r.op, WS_OP_IS_ALU) ? find_alu_entry(f, &r) : find_entry(f, &r, NULL)) =
+        instr->defs[0].value;
 }

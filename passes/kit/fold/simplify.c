@@ -10,11 +10,13 @@
 
 #include "../cfg/few_sources.h"
 #include "blocks.h"
+#include "refold.h"
 #include "shuffles.h"
 
 enum {
     MOST_SWEEPS = 3,
     MOST_FACT_DEPTH = 4,
+    RECENT_PHIS = 8,
 };
 
 typedef struct sweep {
@@ -99,17 +101,35 @@ static ws_operand sole_source(const sweep *s, const ws_instr *phi)
     return reaches ? sole : ws_absent();
 }
 
-/* Looks only at the few phis before it, which keeps a block of many phis linear. */
-static ws_operand equal_phi(const ws_instr *phi)
+/* A block's latest phis. Looking at no others keeps a block of many phis linear. */
+typedef struct recent_phis {
+    const ws_instr *phis[RECENT_PHIS];
+    uint64_t keys[RECENT_PHIS]; /* equal for phis with the same sources */
+    uint32_t count;
+} recent_phis;
+
+static bool same_sources(const ws_instr *a, const ws_instr *b)
 {
-    const ws_instr *other = phi->prev;
-    for (unsigned tries = 0; other && tries < 8; other = other->prev, tries++) {
-        unsigned i = 0;
-        while (i < phi->src_count && ws_same(phi->srcs[i], other->srcs[i]))
-            i++;
-        if (i == phi->src_count)
-            return other->defs[0];
+    unsigned i = 0;
+    while (i < a->src_count && ws_same(a->srcs[i], b->srcs[i]))
+        i++;
+    return i == a->src_count;
+}
+
+/* The result of an equal phi. If there is none it gives an absent operand, and notes this one. */
+static ws_operand equal_phi(recent_phis *recent, const ws_instr *phi)
+{
+    uint64_t key = 0;
+    WS_EACH_SRC(phi, src) {
+        key = 31 * key + (ws_is_undefined(*src) ? 0 : key_of(src));
     }
+    for (uint32_t i = 0; i < WS_MIN(recent->count, RECENT_PHIS); i++) {
+        if (recent->keys[i] == key && same_sources(phi, recent->phis[i]))
+            return recent->phis[i]->defs[0];
+    }
+    const uint32_t at = recent->count++ % RECENT_PHIS;
+    recent->phis[at] = phi;
+    recent->keys[at] = key;
     return ws_absent();
 }
 
@@ -117,11 +137,13 @@ static ws_operand equal_phi(const ws_instr *phi)
 static bool fold_phis(sweep *s, ws_block *block)
 {
     bool changed = false;
+    recent_phis recent;
+    recent.count = 0;
     WS_EACH_PHI(block, phi) {
         ws_resolve_sources(&s->replacements, phi);
         ws_operand result = sole_source(s, phi);
         if (ws_is_absent(result))
-            result = equal_phi(phi);
+            result = equal_phi(&recent, phi);
         if (!ws_is_absent(result)) {
             replace(s, phi, &result);
             changed = true;
@@ -190,9 +212,9 @@ static inline void move_cursor(sweep *s, ws_instr *instr)
 static inline void fold_alu(sweep *s, ws_instr *instr)
 {
     move_cursor(s, instr);
-    const ws_operand result = ws_refold(&s->folder, instr);
-    if (!ws_is_value(result) || result.value != instr->defs[0].value) {
-        replace_value(s, instr->defs[0].value, result);
+    ws_operand simpler;
+    if (refold_alu(&s->folder, instr, &simpler)) {
+        replace_value(s, instr->defs[0].value, simpler);
         ws_instr_remove(instr);
     }
 }
