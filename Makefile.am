@@ -15,7 +15,7 @@ AM_CFLAGS = -std=c11 -fvisibility=hidden -fno-semantic-interposition -fno-plt -f
 MODULE_LDFLAGS = -module -avoid-version -shared -Wl,--no-undefined -Wl,-z,noseparate-code \
 	-Wl,-rpath,'$$ORIGIN/../..:$$ORIGIN/../../.libs'
 # A pipeline has dozens of passes, and the C++ start-up code would cost each of them a page fault.
-PASS_LDFLAGS = $(MODULE_LDFLAGS) -Wc,-nostartfiles
+PASS_LDFLAGS = $(MODULE_LDFLAGS) -Wc,-nostartfiles -Wl,-z,now $(PASS_SCRIPT)
 LIBRARY_LDFLAGS = -Wl,-Bsymbolic-functions -Wl,-z,noseparate-code -Wl,-rpath,'$$ORIGIN'
 PASS_LIBS = libwavesmith-kit.la libwavesmith.la
 # Passes that only the tests load stay in the build tree, but libtool makes a shared object only of
@@ -54,7 +54,7 @@ pkgconfig_DATA = wavesmith.pc
 check_PROGRAMS =
 check_LTLIBRARIES =
 TESTS =
-EXTRA_DIST = LICENSE README.md doc
+EXTRA_DIST = LICENSE README.md doc passes/pass.ld
 CLEANFILES =
 # configure leaves this behind, since it stops tidying up when it cannot remove `core', our folder.
 DISTCLEANFILES = confdefs.h

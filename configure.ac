@@ -18,6 +18,15 @@ dnl not write folders into them, nor link them again in the build tree while it 
 hardcode_into_libs=no
 hardcode_automatic=yes
 
+dnl The script only saves time, and gold and mold cannot read it.
+AC_MSG_CHECKING([whether the linker takes passes/pass.ld])
+given_LDFLAGS=$LDFLAGS
+LDFLAGS="$LDFLAGS -Wl,-T,$srcdir/passes/pass.ld"
+AC_LINK_IFELSE([AC_LANG_PROGRAM()],
+    [AC_SUBST([PASS_SCRIPT], ['-Wl,-T,$(srcdir)/passes/pass.ld']) AC_MSG_RESULT([yes])],
+    [AC_MSG_RESULT([no])])
+LDFLAGS=$given_LDFLAGS
+
 PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.74])
 PKG_CHECK_MODULES([JSON_GLIB], [json-glib-1.0])
 PKG_CHECK_MODULES([GRAPHVIZ], [libgvc])
