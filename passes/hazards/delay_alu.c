@@ -36,6 +36,7 @@ typedef struct result {
 
 typedef struct delayer {
     ws_program *program;
+    ws_cost_cache costs;
     uint32_t clock;
     uint32_t issued[PIPELINE_COUNT];
     result results[WS_REG_COUNT];
@@ -71,7 +72,8 @@ static bool find_stalls(const delayer *d, const ws_instr *instr,
     bool found = false;
 
     WS_EACH_SRC(instr, src) {
-        if (!ws_is_register(*src))
+        /* v_writelane does not read the lanes that it leaves alone. */
+        if (!ws_is_register(*src) || (instr->op == WS_OP_V_WRITELANE_B32 && ws_in_vgprs(*src)))
             continue;
         WS_EACH_REG(*src, reg) {
             const result *read = &d->results[reg];
@@ -126,8 +128,7 @@ static void hint(delayer *d, ws_instr *instr, pipeline own)
 
 static void issue_alu(delayer *d, ws_instr *instr, pipeline own)
 {
-    const ws_cost cost =
-        ws_isa_cost(d->program->target, d->program->interface.wave_size, (ws_isa_op)instr->op);
+    const ws_cost *cost = ws_cached_cost(&d->costs, (ws_isa_op)instr->op);
 
     if (may_stall(d, instr))
         hint(d, instr, own);
@@ -136,9 +137,9 @@ static void issue_alu(delayer *d, ws_instr *instr, pipeline own)
         if (!ws_names_registers(*def))
             continue;
         WS_EACH_REG(*def, reg)
-            d->results[reg] = (result){d->clock + cost.latency, d->issued[own], own};
+            d->results[reg] = (result){d->clock + cost->latency, d->issued[own], own};
     }
-    d->clock += own == PIPELINE_VALU ? cost.busy : cost.issue;
+    d->clock += own == PIPELINE_VALU ? cost->busy : cost->issue;
 }
 
 static void issue(delayer *d, ws_instr *instr)
@@ -166,6 +167,8 @@ static ws_status run(ws_context *context, ws_program *program)
     delayer *d = WS_NEW(ws_scratch(context), delayer);
 
     d->program = program;
+    d->costs.target = program->target;
+    d->costs.wave_size = program->interface.wave_size;
     WS_EACH_BLOCK(program, block) {
         d->half_used = NULL;
         WS_EACH_INSTR(block, instr) {

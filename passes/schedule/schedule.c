@@ -39,6 +39,7 @@ typedef struct scheduler {
     ws_pressure filler_limit;
     planner planner;
     alu_clock clock;
+    ws_cost_cache costs;
 } scheduler;
 
 static bool may_stall(const ws_block *block, void *data)
@@ -66,7 +67,8 @@ static void start_block(scheduler *self, const ws_schedule *s)
     self->filler_limit = limit;
     self->filler_limit.of[WS_FILE_VECTOR] =
         WS_MIN(self->peak.of[WS_FILE_VECTOR] + self->filler_vgprs, limit.of[WS_FILE_VECTOR]);
-    self->clock = self->fills_alu_stalls ? start_clock(s, self->arena) : (alu_clock){0};
+    self->clock =
+        self->fills_alu_stalls ? start_clock(s, &self->costs, self->arena) : (alu_clock){0};
 }
 
 static bool is_ready(const ws_schedule *s, uint32_t node)
@@ -199,6 +201,7 @@ static ws_status run(ws_context *context, ws_program *program)
         .fills_alu_stalls = ws_option_bool(context, OPTION_ALU) && has_alu_stalls(program),
         .peak = ws_get_liveness(program)->peak,
         .planner.arena = ws_scratch(context),
+        .costs = {.target = program->target, .wave_size = program->interface.wave_size},
     };
     self.spare.of[WS_FILE_SCALAR] = (int32_t)ws_option_int(context, OPTION_SPARE_SGPRS);
     self.spare.of[WS_FILE_VECTOR] = (int32_t)ws_option_int(context, OPTION_SPARE_VGPRS);

@@ -1,18 +1,14 @@
 #include "stalls.h"
 
-static ws_cost cost_of(const ws_program *program, ws_isa_op op)
-{
-    return ws_isa_cost(program->target, program->interface.wave_size, op);
-}
-
 bool has_alu_stalls(const ws_program *program)
 {
-    const ws_cost cost = cost_of(program, WS_ISA_V_ADD_F32);
+    const ws_cost cost =
+        ws_isa_cost(program->target, program->interface.wave_size, WS_ISA_V_ADD_F32);
     return cost.latency > cost.issue;
 }
 
 /* Most pseudo-operations are copies that allocation makes needless, and take no time. */
-alu_clock start_clock(const ws_schedule *s, ws_arena *arena)
+alu_clock start_clock(const ws_schedule *s, ws_cost_cache *costs, ws_arena *arena)
 {
     const alu_clock clock = {.nodes = WS_NEW_ARRAY(arena, timed_node, s->graph.count)};
     for (uint32_t i = 0; i < s->graph.count; i++) {
@@ -20,7 +16,7 @@ alu_clock start_clock(const ws_schedule *s, ws_arena *arena)
         if (!ws_op_is_machine(op))
             continue;
         ws_cost *cost = &clock.nodes[i].cost;
-        *cost = cost_of(s->program, (ws_isa_op)op);
+        *cost = *ws_cached_cost(costs, (ws_isa_op)op);
         if (ws_op_does(op, WS_ISA_LOADS) || cost->pipe >= WS_PIPE_LDS)
             cost->busy = cost->latency = 0;
     }

@@ -21,7 +21,7 @@ typedef struct alu_clock {
 bool has_alu_stalls(const ws_program *program);
 
 /* These two are for such a chip. */
-alu_clock start_clock(const ws_schedule *s, ws_arena *arena);
+alu_clock start_clock(const ws_schedule *s, ws_cost_cache *costs, ws_arena *arena);
 void advance_clock(alu_clock *clock, const ws_schedule *s, uint32_t node);
 
 /* The cycles that the node would wait if it came next. */

@@ -32,6 +32,27 @@ typedef struct ws_cost {
 /* With all lanes active; for a memory opcode, with a dword for each lane and no conflicts. */
 ws_cost ws_isa_cost(const ws_target *target, unsigned wave_size, ws_isa_op op);
 
+/* For a pass that asks about every instruction. Set the first two and leave the rest zero. */
+typedef struct ws_cost_cache {
+    const ws_target *target;
+    unsigned wave_size;
+    struct {
+        ws_cost cost;
+        uint16_t next_op; /* the opcode plus 1 */
+    } recent[64];
+} ws_cost_cache;
+
+/* The same as ws_isa_cost(), valid until the next call. */
+static inline const ws_cost *ws_cached_cost(ws_cost_cache *cache, ws_isa_op op)
+{
+    const unsigned at = op % WS_COUNT(cache->recent);
+    if (cache->recent[at].next_op != op + 1) {
+        cache->recent[at].next_op = (uint16_t)(op + 1);
+        cache->recent[at].cost = ws_isa_cost(cache->target, cache->wave_size, op);
+    }
+    return &cache->recent[at].cost;
+}
+
 typedef struct ws_instr_estimate {
     uint32_t offset;  /* in the code, in bytes */
     ws_isa_op op;     /* WS_ISA_NO_OP for a word that is no instruction */
