@@ -8,6 +8,7 @@
 #include "tables.h"
 
 enum {
+    MOST_LANES = 64,
     VECTOR_FLAGS = WS_ISA_READS_EXEC | WS_ISA_COMMUTES | WS_ISA_ACCUMULATES |
                    WS_ISA_TRANSCENDENTAL | WS_ISA_COMPARES | WS_ISA_SIGNED,
     SCALAR_FLAGS = WS_ISA_READS_SCC | WS_ISA_WRITES_SCC | WS_ISA_READS_EXEC | WS_ISA_WRITES_EXEC |
@@ -185,6 +186,25 @@ static unsigned encode_vector(const ws_target *target, unsigned wave_size,
                     instr, &codes, words);
 }
 
+/* As spill code has them: with a constant lane, and from GFX8, where they are VOP3. */
+static unsigned encode_lane_access(const ws_target *target, const ws_isa_plain *instr,
+                                   uint32_t *words)
+{
+    const bool reads = instr->op == WS_ISA_V_READLANE_B32;
+    const ws_reg scalar = reads ? instr->def : instr->srcs[0];
+    const ws_reg vector = reads ? instr->srcs[0] : instr->def;
+    coded codes = {.def = instr->def, .srcs = {instr->srcs[0]}};
+
+    if (target->generation < WS_GFX8 || scalar >= SGPRS_EVERYWHERE || !ws_reg_is_vector(vector) ||
+        (!reads && instr->srcs[2] != vector) || instr->srcs[1] != WS_REG_NONE ||
+        instr->constants[1] >= MOST_LANES || instr->negated | instr->absolute ||
+        !has_no_field(instr->fields))
+        return 0;
+    codes.srcs[1] = scalar_code(target, 0, instr, 1, &codes);
+    return assemble(isa_layout_of(target, FORMAT_VOP3), isa_number(target, instr->op), instr,
+                    &codes, words);
+}
+
 static unsigned encode_interpolation(const ws_target *target, const ws_isa_plain *instr,
                                      uint32_t *words)
 {
@@ -249,6 +269,8 @@ unsigned ws_isa_encode_plain(const ws_target *target, unsigned wave_size, const 
 
     if (!isa_has(target, instr->op))
         return 0;
+    if (instr->op == WS_ISA_V_READLANE_B32 || instr->op == WS_ISA_V_WRITELANE_B32)
+        return encode_lane_access(target, instr, words);
     if (info->family == WS_ENCODING_VOP3)
         return encode_vector(target, wave_size, instr, words);
     if (info->family == WS_ENCODING_SOPP)

@@ -146,3 +146,44 @@ Test(plain, gives_the_words_of_the_encoder_proper_or_none)
                          ws_isa_infos[common[i]].name, target->name);
     }
 }
+
+Test(plain, moves_every_lane_of_spill_code)
+{
+    static const char *const chips[] = {"gfx803", "gfx900", "gfx1030", "gfx1100", "gfx1200"};
+    const ws_reg sgpr = 37, vgpr = WS_REG_VGPR0 + 201;
+    const ws_isa_operand scalar = register_operand(sgpr, 32), vector = register_operand(vgpr, 32);
+    const ws_isa_fields none = {0};
+
+    for (size_t chip = 0; chip < WS_COUNT(chips); chip++) {
+        const ws_target *target = ws_target_find(chips[chip]);
+
+        for (uint64_t lane = 0; lane < 64; lane++) {
+            const ws_isa_operand number = {.kind = WS_ISA_CONSTANT, .constant = lane};
+            const ws_isa_plain plain[] = {
+                {WS_ISA_V_READLANE_B32, sgpr, {vgpr, WS_REG_NONE}, 0, 0, {0, lane}, &none},
+                {WS_ISA_V_WRITELANE_B32, vgpr, {sgpr, WS_REG_NONE, vgpr}, 0, 0, {0, lane}, &none},
+            };
+            const ws_isa_instr full[] = {
+                {.op = plain[0].op,
+                 .def_count = 1,
+                 .src_count = 2,
+                 .defs = {scalar},
+                 .srcs = {vector, number}},
+                {.op = plain[1].op,
+                 .def_count = 1,
+                 .src_count = 3,
+                 .defs = {vector},
+                 .srcs = {scalar, number, vector}},
+            };
+
+            for (size_t i = 0; i < WS_COUNT(full); i++) {
+                uint32_t quick[WS_ISA_MOST_WORDS], proper[WS_ISA_MOST_WORDS];
+                const char *why = NULL;
+
+                cr_assert_eq(ws_isa_encode_plain(target, 64, &plain[i], quick), 2);
+                cr_assert_eq(ws_isa_encode(target, 64, &full[i], proper, &why), 2);
+                cr_assert_arr_eq(quick, proper, 2 * sizeof(*quick));
+            }
+        }
+    }
+}
