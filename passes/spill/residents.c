@@ -206,6 +206,14 @@ static ws_shared_set intersection(const spiller *s, ws_shared_set set, const ws_
     return extra.count ? ws_shared_set_without(&s->flow->travellers, s->arena, set, extra) : set;
 }
 
+/* Of two sets of residents. Starting from the smaller leaves less to take out. */
+static ws_shared_set common_residents(const spiller *s, const ws_shared_set *a,
+                                      const ws_shared_set *b)
+{
+    return b->pressure.of[s->file] < a->pressure.of[s->file] ? intersection(s, *b, a)
+                                                             : intersection(s, *a, b);
+}
+
 /* Makes the residents the live values that all earlier predecessors kept. */
 static void inherit_residents(chooser *c)
 {
@@ -214,10 +222,11 @@ static void inherit_residents(chooser *c)
     WS_EACH_PRED(c->block, s->edges, pred) {
         const ws_shared_set *exit = &s->blocks[pred->index].exit;
         if (pred_at == 0)
-            kept = intersection(s, *exit, &s->flow->in[c->block->index]);
+            kept = *exit;
         else if (pred->index < c->block->index)
-            kept = intersection(s, kept, exit);
+            kept = common_residents(s, &kept, exit);
     }
+    kept = intersection(s, kept, &s->flow->in[c->block->index]);
 
     const ws_value_set leaving = difference(s, &c->settled, &kept);
     for (uint32_t i = 0; i < leaving.count; i++)

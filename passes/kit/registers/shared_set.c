@@ -19,7 +19,13 @@ typedef struct ws_set_node {
         ws_bitset words[FANOUT]; /* of a leaf */
     };
     uint32_t count;
+    uint32_t branches; /* a bit for each that is not empty */
 } node;
+
+#define EACH_BRANCH(branches, at)                                        \
+    for (size_t at##_rest = (branches), at = 0;                          \
+         at##_rest && ((at) = (size_t)__builtin_ctzll(at##_rest), true); \
+         at##_rest &= at##_rest - 1)
 
 static const node no_members;
 
@@ -48,6 +54,11 @@ bool ws_shared_set_has(const ws_travellers *travellers, const ws_shared_set *set
            has_rank(set->roots[ws_file_of(travellers->types[value])], root_shift(travellers), rank);
 }
 
+static inline void mark_branch(node *tree, unsigned branch, bool has_members)
+{
+    tree->branches = (tree->branches & ~(1U << branch)) | (unsigned)has_members << branch;
+}
+
 /* Turns one bit over. A node that `original` does not have is new, and is changed in place. */
 static inline void flip(ws_arena *arena, node **link, const node *original, unsigned shift,
                         uint32_t rank, int change)
@@ -67,9 +78,11 @@ static inline void flip(ws_arena *arena, node **link, const node *original, unsi
         const unsigned branch = (rank >> shift) % FANOUT;
         if (shift == WORD_SHIFT) {
             own->words[branch] ^= UINT64_C(1) << rank % 64;
+            mark_branch(own, branch, own->words[branch] != 0);
             return;
         }
         link = &own->children[branch];
+        mark_branch(own, branch, change > 0 || (*link)->count > 1);
         original = or_empty(original)->children[branch];
     }
 }
@@ -116,14 +129,13 @@ static ws_value *list_difference(const node *tree, const node *other, unsigned s
                                  const ws_value *values, ws_value *out)
 {
     other = or_empty(other);
-    for (size_t i = 0; i < FANOUT; i++) {
-        if (shift == WORD_SHIFT) {
-            if (tree->words[i] & ~other->words[i])
-                out = list_word(tree->words[i] & ~other->words[i], values + (i << shift), out);
-        } else if (tree->children[i] && tree->children[i] != other->children[i]) {
-            out = list_difference(tree->children[i], other->children[i], shift - FANOUT_BITS,
-                                  values + (i << shift), out);
-        }
+    EACH_BRANCH(tree->branches, i) {
+        const ws_value *below = values + (i << shift);
+        if (shift == WORD_SHIFT)
+            out = list_word(tree->words[i] & ~other->words[i], below, out);
+        else if (tree->children[i] != other->children[i])
+            out = list_difference(tree->children[i], other->children[i], shift - FANOUT_BITS, below,
+                                  out);
     }
     return out;
 }
@@ -131,18 +143,13 @@ static ws_value *list_difference(const node *tree, const node *other, unsigned s
 static ws_value *list_files(const node *a, const node *b, const node *c, unsigned shift,
                             const ws_value *values, ws_value *out)
 {
-    const ws_value *const end = out + a->count + b->count + c->count;
-    if (shift == WORD_SHIFT) {
-        for (size_t i = 0; out != end; i++)
-            out =
-                list_word(a->words[i] | b->words[i] | c->words[i], values + (i << WORD_SHIFT), out);
-        return out;
-    }
-    for (size_t i = 0; out != end; i++) {
-        if (a->children[i] || b->children[i] || c->children[i])
+    EACH_BRANCH(a->branches | b->branches | c->branches, i) {
+        const ws_value *below = values + (i << shift);
+        if (shift == WORD_SHIFT)
+            out = list_word(a->words[i] | b->words[i] | c->words[i], below, out);
+        else
             out = list_files(or_empty(a->children[i]), or_empty(b->children[i]),
-                             or_empty(c->children[i]), shift - FANOUT_BITS, values + (i << shift),
-                             out);
+                             or_empty(c->children[i]), shift - FANOUT_BITS, below, out);
     }
     return out;
 }
