@@ -35,8 +35,23 @@ void ws_block_move(ws_program *program, ws_block *block, ws_block *after)
     link_block(program, block, after ? after : program->last);
 }
 
+/* Most passes leave the order alone. The table lets the processor fetch many blocks at a time. */
+static bool is_numbered(const ws_program *program)
+{
+    const ws_block *expected = program->first;
+    for (uint32_t i = 0; i < program->blocks.count; i++) {
+        const ws_block *block = program->blocks.items[i];
+        if (block != expected || block->index != i)
+            return false;
+        expected = block->next;
+    }
+    return expected == NULL;
+}
+
 void ws_number_blocks(ws_program *program)
 {
+    if (is_numbered(program))
+        return;
     program->blocks.count = 0;
     WS_EACH_BLOCK(program, block) {
         block->index = program->blocks.count;

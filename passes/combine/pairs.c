@@ -182,15 +182,20 @@ static bool fuse_scalar_source(combiner *c, ws_instr *instr, ws_operand made, ws
            REWRITE(c, instr, (ws_op)(WS_OP_S_LSHL1_ADD_U32 + count - 1), inner->srcs[0], other);
 }
 
+/* No rule starts from these, which are most of a shader. */
+static bool is_float_arithmetic(ws_op op)
+{
+    return op == WS_OP_V_MUL_F32 || op == WS_OP_V_ADD_F32 || op == WS_OP_V_SUB_F32 ||
+           op == WS_OP_V_MUL_F16 || op == WS_OP_V_ADD_F16 || op == WS_OP_V_SUB_F16;
+}
+
 bool fuse_pair(combiner *c, ws_instr *instr)
 {
     if (instr->op == WS_OP_V_CVT_F32_U32 || instr->op == WS_OP_V_CVT_F32_I32)
         return fuse_byte_conversion(c, instr);
     if (instr->op == WS_OP_V_MUL_LO_U32)
         return avoid_multiplication(c, instr);
-    /* No rule starts from these, which are most of a shader. */
-    if (instr->src_count != 2 || instr->op == WS_OP_V_MUL_F32 || instr->op == WS_OP_V_ADD_F32 ||
-        instr->op == WS_OP_V_SUB_F32)
+    if (instr->src_count != 2 || is_float_arithmetic(instr->op))
         return false;
     if (ws_op_has_kind(instr->op, WS_KIND_VALU))
         return fuse_vector_pair(c, instr);

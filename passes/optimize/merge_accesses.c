@@ -18,6 +18,7 @@ enum {
     MOST_STORES = 64, /* in a group, each of which every later access is held against */
     MOST_RUN_BYTES = 64,
     MOST_DESCRIPTOR_DEPTH = 3,
+    WIDEST_NUMBER_BITS = 64, /* wider pieces are descriptors, which no rule looks into */
     MOST_SCALAR_GAP = 16, /* bytes that a scalar load fetches for nothing, to save an instruction */
 };
 
@@ -190,7 +191,7 @@ static void emit_load(merger *m, run r)
         const ws_operand *units = &load->defs[at / unit];
         if (ws_same(*units, p->data))
             continue;
-        m->has_work_to_fold = true;
+        m->has_work_to_fold |= p->data.bits <= WIDEST_NUMBER_BITS;
         ws_replace(&m->replacements, p->data.value,
                    bytes > unit ? ws_fold(&f, WS_OP_PACK, p->data.bits, bytes / unit, units)
                                 : ws_extract(&f, *units, at % unit / bytes, p->data.bits));

@@ -5,13 +5,15 @@
 #include <wavesmith/kit/budget.h>
 #include <wavesmith/kit/subregisters.h>
 
-static ws_shape whole_registers(ws_type type)
+static inline void give_whole_registers(ws_shape *shape, ws_type type)
 {
     static const uint8_t alignments[WS_FILE_COUNT][4] = {{4, 4, 8, 16}, {4, 4, 4, 4}, {4, 4, 4, 4}};
     const unsigned dwords = ws_divide_up(type.bits, 32);
     const ws_file file = ws_file_of(type);
-    return (ws_shape){4 * dwords, 4 * dwords, WS_NO_PLACE, alignments[file][WS_MIN(dwords, 3)],
-                      file};
+    shape->bytes = shape->written = (uint16_t)(4 * dwords);
+    shape->fixed = WS_NO_PLACE;
+    shape->alignment = alignments[file][WS_MIN(dwords, 3)];
+    shape->file = file;
 }
 
 static bool has_constraints(const ws_instr *instr, const ws_operand *operand)
@@ -40,7 +42,7 @@ static void shape_parts_of(const ws_target *target, ws_shape *shapes, const ws_i
         const unsigned alignment = ws_subregister_reach(target, instr, src).alignment;
         shape->alignment = WS_MAX(shape->alignment, alignment);
         if (has_constraints(instr, src))
-            *shape = whole_registers(ws_type_of(*src));
+            give_whole_registers(shape, ws_type_of(*src));
     }
 }
 
@@ -96,7 +98,7 @@ ws_allocation *ws_allocation_begin(ws_program *program, ws_arena *arena)
     const ws_type *types = allocation->liveness->types;
     bool has_narrow_values = false;
     for (ws_value value = 0; value < program->value_count; value++) {
-        shapes[value] = whole_registers(types[value]);
+        give_whole_registers(&shapes[value], types[value]);
         allocation->wishes[value].place = WS_NO_PLACE;
         has_narrow_values |= ws_is_narrow(types[value]);
     }
