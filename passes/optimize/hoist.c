@@ -130,15 +130,10 @@ static void hoist_from(hoister *h, const ws_loop *loop)
 
 static void hoist_from_loops(hoister *h)
 {
-    uint32_t *levels_inside = WS_NEW_ARRAY(h->arena, uint32_t, h->loops->count);
+    const uint32_t *levels_inside = ws_count_levels_inside(h->loops, h->arena);
     for (uint32_t i = h->loops->count; i-- > 0;) {
-        const ws_loop *loop = &h->loops->loops[i];
         if (levels_inside[i] < MOST_LEVELS)
-            hoist_from(h, loop);
-        if (loop->parent) {
-            uint32_t *outer = &levels_inside[loop->parent->index];
-            *outer = WS_MAX(*outer, levels_inside[i] + 1);
-        }
+            hoist_from(h, &h->loops->loops[i]);
     }
 }
 

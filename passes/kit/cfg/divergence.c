@@ -12,7 +12,6 @@ enum {
 };
 
 typedef struct loop_state {
-    uint32_t levels; /* of loops inside it */
     uint32_t repeats;
     bool is_ragged;
     bool sweep_again;
@@ -32,6 +31,7 @@ typedef struct sweep {
     ws_arena *arena;
     const ws_loops *loops;
     ws_divergence *result;
+    const uint32_t *levels_inside; /* by loop, as is the next */
     loop_state *loop_states;
     ws_bitset *waiting;    /* blocks at which lanes may be waiting now */
     uint32_t *waiting_end; /* after the last of those */
@@ -168,10 +168,9 @@ static uint16_t varying_depth(const sweep *state, const ws_instr *instr)
 /* The usual case, which needs no look at loops. Entry 0 is that of a constant. */
 static inline bool has_divergent_source(const ws_value_divergence *values, const ws_instr *alu)
 {
-    const ws_operand *srcs = alu->srcs;
-    const bool first = values[ws_entry_of(srcs)].diverges,
-               middle = values[ws_entry_of(&srcs[alu->src_count / 2])].diverges,
-               last = values[ws_entry_of(&srcs[alu->src_count - 1])].diverges;
+    const few_entries few = entries_of(alu->srcs, alu->src_count);
+    const bool first = values[few.first].diverges, middle = values[few.middle].diverges,
+               last = values[few.last].diverges;
     return first | middle | last;
 }
 
@@ -338,21 +337,10 @@ static bool repeats_now(const sweep *state, const ws_loop *loop)
 {
     if (!needs_another_sweep(state, loop))
         return false;
-    if (!loop->parent || state->loop_states[loop->index].levels <= MOST_LEVELS_TO_REPEAT)
+    if (!loop->parent || state->levels_inside[loop->index] <= MOST_LEVELS_TO_REPEAT)
         return true;
     state->loop_states[loop->parent->index].sweep_again = true;
     return false;
-}
-
-static void count_levels(const sweep *state)
-{
-    for (uint32_t i = state->loops->count; i-- > 0;) {
-        const ws_loop *parent = state->loops->loops[i].parent;
-        if (parent) {
-            uint32_t *levels = &state->loop_states[parent->index].levels;
-            *levels = WS_MAX(*levels, state->loop_states[i].levels + 1);
-        }
-    }
 }
 
 static const void *compute(ws_program *program, ws_arena *arena)
@@ -369,12 +357,12 @@ static const void *compute(ws_program *program, ws_arena *arena)
         .arena = arena,
         .loops = loops,
         .result = result,
+        .levels_inside = ws_count_levels_inside(loops, arena),
         .loop_states = WS_NEW_ARRAY(arena, loop_state, loops->count),
         .waiting = ws_bitset_new(arena, program->blocks.count),
         .waiting_end = WS_NEW(arena, uint32_t),
         .search = WS_NEW(arena, source_search),
     };
-    count_levels(&state);
 
     for (const ws_block *block = program->first; block;) {
         sweep_block(&state, block);

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <wavesmith/kit/dominance.h>
 
+#include "leaps.h"
+
 /* Only `a` climbs, so gathering many blocks into it climbs the tree once. */
 ws_block *ws_common_dominator(const ws_dominance *dominance, ws_block *a, ws_block *b)
 {
@@ -13,13 +15,7 @@ ws_block *ws_common_dominator(const ws_dominance *dominance, ws_block *a, ws_blo
     return a;
 }
 
-/* Until the tree is numbered, each node has a leap up it that makes climbing logarithmic. These are
- * Myers's, from "An applicative random-access stack". */
-typedef struct rung {
-    ws_block *leap;
-    uint32_t depth;
-} rung;
-
+/* For use until the tree is numbered. */
 static ws_block *meet(const ws_dominance *dominance, const rung *rungs, ws_block *a, ws_block *b)
 {
     while (a != b) {
@@ -28,13 +24,6 @@ static ws_block *meet(const ws_dominance *dominance, const rung *rungs, ws_block
         b = leap->index >= a->index ? leap : ws_immediate_dominator(dominance, later);
     }
     return a;
-}
-
-static rung rung_below(const rung *rungs, ws_block *parent)
-{
-    const rung above = rungs[parent->index], far = rungs[above.leap->index];
-    const bool doubles = above.depth - far.depth == far.depth - rungs[far.leap->index].depth;
-    return (rung){doubles ? far.leap : parent, above.depth + 1};
 }
 
 static void find_parents(ws_dominance *dominance, const ws_program *program, ws_edge_set set,

@@ -1,11 +1,19 @@
 #include "growing_tree.h"
 
+static bool is_placed(const growing_tree *tree, const ws_block *block)
+{
+    return tree->rungs.items[block->index].leap != NULL;
+}
+
 ws_block *climb_to(const growing_tree *tree, ws_block *block, uint32_t floor)
 {
-    for (const ancestry *at = ancestry_of(tree, block); at->parent && at->parent->index >= floor;
-         at = ancestry_of(tree, block))
-        block = at->leap->index >= floor ? at->leap : at->parent;
-    return block;
+    for (;;) {
+        ws_block *parent = ancestry_of(tree, block)->parent;
+        if (!parent || parent->index < floor)
+            return block;
+        ws_block *leap = tree->rungs.items[block->index].leap;
+        block = leap->index >= floor ? leap : parent;
+    }
 }
 
 static ws_block *common_dominator(const growing_tree *tree, ws_block *a, ws_block *b)
@@ -37,7 +45,7 @@ static bool try_to_place(growing_tree *tree, ws_block *block)
     for (uint32_t i = 0; i < count; i++)
         is_ordered &= edges->preds.items[i]->index < block->index;
     for (uint32_t i = 0; is_ordered && i < count; i++) {
-        if (!ancestry_of(tree, edges->preds.items[i])->depth)
+        if (!is_placed(tree, edges->preds.items[i]))
             WS_PUSH(tree->arena, tree->climb, edges->preds.items[i]);
     }
     if (tree->climb.count > waiting)
@@ -46,29 +54,27 @@ static bool try_to_place(growing_tree *tree, ws_block *block)
     ws_block *parent = is_ordered ? edges->preds.items[0] : NULL;
     for (uint32_t i = 1; i < count; i++)
         parent = common_dominator(tree, parent, edges->preds.items[i]);
-    if (!parent) {
-        *ancestry_of(tree, block) = (ancestry){NULL, block, 1, block->index};
-        return true;
-    }
-    const ancestry *above = ancestry_of(tree, parent), *far = ancestry_of(tree, above->leap);
-    const bool doubles =
-        above->depth - far->depth == far->depth - ancestry_of(tree, far->leap)->depth;
+    const bool is_within = parent && !loop_at(tree, block);
     *ancestry_of(tree, block) =
-        (ancestry){parent, doubles ? far->leap : parent, above->depth + 1,
-                   loop_at(tree, block) ? block->index : header_around(tree, above->header, block)};
+        (ancestry){parent, is_within ? header_around(tree, ancestry_of(tree, parent)->header, block)
+                                     : block->index};
+    tree->rungs.items[block->index] =
+        parent ? rung_below(tree->rungs.items, parent) : (rung){block, 0};
     return true;
 }
 
 void place_in_tree(growing_tree *tree, ws_block *block)
 {
-    while (tree->nodes.count <= block->index)
+    while (tree->nodes.count <= block->index) {
         WS_PUSH(tree->arena, tree->nodes, (ancestry){0});
-    if (ancestry_of(tree, block)->depth)
+        WS_PUSH(tree->arena, tree->rungs, (rung){0});
+    }
+    if (is_placed(tree, block))
         return;
     WS_PUSH(tree->arena, tree->climb, block);
     while (tree->climb.count > 0) {
         ws_block *next = tree->climb.items[tree->climb.count - 1];
-        if (ancestry_of(tree, next)->depth || try_to_place(tree, next))
+        if (is_placed(tree, next) || try_to_place(tree, next))
             tree->climb.count--;
     }
 }

@@ -2,14 +2,11 @@
 #ifndef WAVESMITH_CFG_GROWING_TREE_H
 #define WAVESMITH_CFG_GROWING_TREE_H
 
-#include <wavesmith/ir.h>
+#include "leaps.h"
 
-/* A block whose predecessors are not in the order of their indices is a root. The leaps are
- * Myers's, from "An applicative random-access stack": any ancestor is a logarithmic number of them
- * away. */
+/* A block whose predecessors are not in the order of their indices is a root. */
 typedef struct ancestry {
-    ws_block *parent, *leap;
-    uint32_t depth;  /* from 1; 0 until it is worked out */
+    ws_block *parent;
     uint32_t header; /* the index of the innermost loop's header, or else of the root */
 } ancestry;
 
@@ -24,6 +21,7 @@ typedef struct growing_tree {
     ws_arena *arena;
     ws_edge_set set;
     WS_LIST(ancestry) nodes;        /* by block index */
+    WS_LIST(rung) rungs;            /* likewise */
     WS_LIST(loop_extent *) loops;   /* by the header's index */
     WS_LIST(uint32_t) open_headers; /* for each open loop, the highest index of one so far */
     WS_LIST(ws_block *) climb;

@@ -13,6 +13,7 @@ libwavesmith_kit_la_SOURCES += \
 	passes/kit/cfg/few_sources.h \
 	passes/kit/cfg/growing_tree.c \
 	passes/kit/cfg/growing_tree.h \
+	passes/kit/cfg/leaps.h \
 	passes/kit/cfg/loops.c \
 	passes/kit/cfg/ssa.c \
 	passes/kit/cfg/values.c

@@ -70,6 +70,17 @@ const ws_loop *ws_loop_left(const ws_loops *loops, const ws_block *from, const w
     return left;
 }
 
+uint32_t *ws_count_levels_inside(const ws_loops *loops, ws_arena *arena)
+{
+    uint32_t *levels = WS_NEW_ARRAY(arena, uint32_t, loops->count);
+    for (uint32_t i = loops->count; i-- > 0;) {
+        const ws_loop *parent = loops->loops[i].parent;
+        if (parent)
+            levels[parent->index] = WS_MAX(levels[parent->index], levels[i] + 1);
+    }
+    return levels;
+}
+
 const ws_analysis ws_loops_analysis = {"loops", compute, equal};
 
 const ws_analysis *const ws_control_flow_analyses[] = {

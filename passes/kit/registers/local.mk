@@ -17,6 +17,8 @@ libwavesmith_kit_la_SOURCES += \
 	passes/kit/registers/constraints.c \
 	passes/kit/registers/constraints.h \
 	passes/kit/registers/edges.c \
+	passes/kit/registers/gauge.c \
+	passes/kit/registers/gauge.h \
 	passes/kit/registers/intervals.c \
 	passes/kit/registers/live_flow.c \
 	passes/kit/registers/live_set.c \

@@ -62,6 +62,9 @@ static inline ws_block *ws_next_in_loop(const ws_loops *loops, const ws_block *b
 /* The outermost loop that holds `from` but not `to`; NULL if there is none. */
 const ws_loop *ws_loop_left(const ws_loops *loops, const ws_block *from, const ws_block *to);
 
+/* By loop index: how many levels of loops it holds, which is 0 for an innermost one. */
+uint32_t *ws_count_levels_inside(const ws_loops *loops, ws_arena *arena);
+
 /* Dominance and loops: the `preserved` list of a pass that leaves blocks and edges alone. */
 extern const ws_analysis *const ws_control_flow_analyses[];
 
