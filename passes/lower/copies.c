@@ -240,6 +240,18 @@ static void make_moves(lowering *l, move_list *list)
     }
 }
 
+/* Brings the halves of a pair of SGPRs together. There are too few moves for a better method. */
+static void sort_by_destination(const move_list *list)
+{
+    for (uint32_t sorted = 1; sorted < list->count; sorted++) {
+        const move next = list->items[sorted];
+        move *place = &list->items[sorted];
+        for (; place != list->items && place[-1].to > next.to; place--)
+            *place = place[-1];
+        *place = next;
+    }
+}
+
 static void make_moves_in_all_lanes(lowering *l, move_list *list)
 {
     const ws_operand exec = ws_exec(l->program);
@@ -307,6 +319,7 @@ void lower_copy(lowering *l, const ws_instr *instr)
     make_moves(l, &copy->moves[TO_ACTIVE_LANES]);
     if (copy->moves[TO_ALL_LANES].count)
         make_moves_in_all_lanes(l, &copy->moves[TO_ALL_LANES]);
+    sort_by_destination(&copy->moves[TO_SGPRS]);
     make_moves(l, &copy->moves[TO_SGPRS]);
     for (const ws_instr *made = instr->prev; made != previous; made = made->prev)
         l->copies++;
