@@ -6,8 +6,8 @@
 enum {
     OWN_BYTES = 1000, /* of the arena with its first chunk; malloc() has a fast way up to here */
     LEAST_CHUNK_BYTES = 16 << 10,
-    LARGEST_USUAL_CHUNK_BYTES = 1 << 20,
-    ZEROED_AHEAD_BYTES = 1 << 10, /* one call of memset() serves many small allocations */
+    LARGEST_USUAL_CHUNK_BYTES = 128 << 10, /* what is left of a chunk still costs its pages */
+    ZEROED_AHEAD_BYTES = 1 << 10,          /* one call of memset() serves many small allocations */
 };
 
 typedef struct chunk {
