@@ -3,6 +3,7 @@
  *
  * A window holds the latest accesses in block order. Whatever lies on a path between two accesses
  * also lies between them in that order, except around a back edge, so a loop header clears it. */
+#include <wavesmith/kit/bitset.h>
 #include <wavesmith/kit/dominance.h>
 #include <wavesmith/kit/loops.h>
 #include <wavesmith/kit/values.h>
@@ -16,11 +17,6 @@ enum {
 
 /* A bit for each place in the window. */
 typedef uint32_t place_set;
-
-#define EACH_PLACE(set, at)                                              \
-    for (unsigned at##_rest = (set), at = 0;                             \
-         at##_rest && ((at) = (unsigned)__builtin_ctz(at##_rest), true); \
-         at##_rest &= at##_rest - 1)
 
 typedef struct memory_window {
     ws_program *program;
@@ -44,7 +40,7 @@ static place_set places_like(const memory_window *w, const ws_instr *access)
 {
     const uint32_t key = key_of(access);
     place_set like = 0;
-    EACH_PLACE(w->known, at) {
+    WS_EACH_MASK_BIT(w->known, at) {
         like |= (place_set)(w->keys[at] == key) << at;
     }
     return like;
@@ -59,7 +55,7 @@ static inline bool covers(const ws_instr *outer, const ws_instr *inner)
 static bool reuse(memory_window *w, ws_instr *load)
 {
     const unsigned bytes = piece_bytes(load);
-    EACH_PLACE(places_like(w, load), at) {
+    WS_EACH_MASK_BIT(places_like(w, load), at) {
         const ws_instr *earlier = w->accesses[at];
         if (!covers(earlier, load) || piece_bytes(earlier) != bytes)
             continue;
@@ -80,7 +76,7 @@ static bool reuse(memory_window *w, ws_instr *load)
 
 static void note_read(memory_window *w, const ws_instr *load)
 {
-    EACH_PLACE(w->known & w->unread, at) {
+    WS_EACH_MASK_BIT(w->known & w->unread, at) {
         if (may_overlap(w->accesses[at], load))
             w->unread &= ~(1U << at);
     }
@@ -88,7 +84,7 @@ static void note_read(memory_window *w, const ws_instr *load)
 
 static void note_write(memory_window *w, const ws_instr *store, bool is_plain)
 {
-    EACH_PLACE(w->known & ~w->invariant, at) {
+    WS_EACH_MASK_BIT(w->known & ~w->invariant, at) {
         ws_instr *earlier = w->accesses[at];
         if (!may_overlap(earlier, store))
             continue;

@@ -3,10 +3,6 @@
 #include <string.h>
 #include <wavesmith/kit/bitset.h>
 
-#define EACH_STREAM(set, in)                                                                       \
-    for (stream_set in##_left = (set), in = 0; in##_left && (in = __builtin_ctz(in##_left), true); \
-         in##_left &= in##_left - 1)
-
 scoreboard *scoreboard_new(ws_arena *arena, const ws_target *target,
                            const ws_counter counters[STREAM_COUNT])
 {
@@ -57,7 +53,7 @@ void scoreboard_mark_run(scoreboard *board, unsigned first, unsigned count, stre
 stream_set scoreboard_pending(scoreboard *board, unsigned place)
 {
     board->streams[place] &= board->busy;
-    EACH_STREAM(board->streams[place], in) {
+    WS_EACH_MASK_BIT(board->streams[place], in) {
         if (board->latest[in][place] <= board->finished[in])
             board->streams[place] &= ~(1U << in);
     }
@@ -76,7 +72,7 @@ static uint8_t count_for(const scoreboard *board, unsigned place, stream in)
 
 void scoreboard_require(scoreboard *board, unsigned place, stream_set streams, ws_waits *waits)
 {
-    EACH_STREAM(scoreboard_pending(board, place) & streams, in) {
+    WS_EACH_MASK_BIT(scoreboard_pending(board, place) & streams, in) {
         uint8_t *count = &waits->count[board->counters[in]];
 
         *count = WS_MIN(*count, count_for(board, place, in));
@@ -85,7 +81,7 @@ void scoreboard_require(scoreboard *board, unsigned place, stream_set streams, w
 
 void scoreboard_wait(scoreboard *board, ws_waits *waits)
 {
-    EACH_STREAM(board->busy, in) {
+    WS_EACH_MASK_BIT(board->busy, in) {
         const unsigned count = waits->count[board->counters[in]];
 
         if (count != WS_NO_WAIT && (is_ordered(in) || count == 0) &&
@@ -135,7 +131,7 @@ const snapshot *scoreboard_save(scoreboard *board)
     WS_EACH_BIT(board->marked, PLACE_COUNT, place) {
         if (!scoreboard_pending(board, place))
             ws_bitset_remove(board->marked, place);
-        EACH_STREAM(board->streams[place], in) {
+        WS_EACH_MASK_BIT(board->streams[place], in) {
             const pending item = {(uint16_t)place, in, count_for(board, place, in),
                                   board->paths[place]};
 

@@ -22,11 +22,6 @@ typedef struct ws_set_node {
     uint32_t branches; /* a bit for each that is not empty */
 } node;
 
-#define EACH_BRANCH(branches, at)                                        \
-    for (size_t at##_rest = (branches), at = 0;                          \
-         at##_rest && ((at) = (size_t)__builtin_ctzll(at##_rest), true); \
-         at##_rest &= at##_rest - 1)
-
 static const node no_members;
 
 static const node *or_empty(const node *tree)
@@ -129,8 +124,8 @@ static ws_value *list_difference(const node *tree, const node *other, unsigned s
                                  const ws_value *values, ws_value *out)
 {
     other = or_empty(other);
-    EACH_BRANCH(tree->branches, i) {
-        const ws_value *below = values + (i << shift);
+    WS_EACH_MASK_BIT(tree->branches, i) {
+        const ws_value *below = values + ((size_t)i << shift);
         if (shift == WORD_SHIFT)
             out = list_word(tree->words[i] & ~other->words[i], below, out);
         else if (tree->children[i] != other->children[i])
@@ -143,8 +138,8 @@ static ws_value *list_difference(const node *tree, const node *other, unsigned s
 static ws_value *list_files(const node *a, const node *b, const node *c, unsigned shift,
                             const ws_value *values, ws_value *out)
 {
-    EACH_BRANCH(a->branches | b->branches | c->branches, i) {
-        const ws_value *below = values + (i << shift);
+    WS_EACH_MASK_BIT(a->branches | b->branches | c->branches, i) {
+        const ws_value *below = values + ((size_t)i << shift);
         if (shift == WORD_SHIFT)
             out = list_word(a->words[i] | b->words[i] | c->words[i], below, out);
         else

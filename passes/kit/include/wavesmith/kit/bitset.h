@@ -49,4 +49,10 @@ static inline uint32_t ws_bitset_next(const ws_bitset *set, uint32_t bits, uint3
     for (uint32_t bit = ws_bitset_next(set, bits, 0); (bit) < (bits); \
          (bit) = ws_bitset_next(set, bits, (bit) + 1))
 
+/* The same for a 32-bit mask, which is read once, before the loop. */
+#define WS_EACH_MASK_BIT(mask, bit)                                         \
+    for (uint32_t bit##_rest = (mask), bit = 0;                             \
+         bit##_rest && ((bit) = (uint32_t)__builtin_ctz(bit##_rest), true); \
+         bit##_rest &= bit##_rest - 1)
+
 #endif
