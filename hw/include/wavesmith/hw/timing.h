@@ -38,7 +38,7 @@ typedef struct ws_cost_cache {
     unsigned wave_size;
     struct {
         ws_cost cost;
-        uint16_t next_op; /* the opcode plus 1 */
+        uint16_t tag; /* the opcode plus 1, so that 0 means empty */
     } recent[64];
 } ws_cost_cache;
 
@@ -46,8 +46,8 @@ typedef struct ws_cost_cache {
 static inline const ws_cost *ws_cached_cost(ws_cost_cache *cache, ws_isa_op op)
 {
     const unsigned at = op % WS_COUNT(cache->recent);
-    if (cache->recent[at].next_op != op + 1) {
-        cache->recent[at].next_op = (uint16_t)(op + 1);
+    if (cache->recent[at].tag != op + 1) {
+        cache->recent[at].tag = (uint16_t)(op + 1);
         cache->recent[at].cost = ws_isa_cost(cache->target, cache->wave_size, op);
     }
     return &cache->recent[at].cost;
